@@ -8,7 +8,7 @@ TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
 ## Run every chapter and build the site in _build/html.
 book: $(READY)
-	$(BIN)/python -m subrational._book build
+	$(BIN)/python -m book._ext build
 
 ## Run the tests, then check each chapter's outputs against the committed ones.
 test: $(READY)
@@ -31,7 +31,7 @@ reproduce: $(READY)
 
 ## Store fresh outputs in the notebooks, and the README's picture. ONLY="gamble" picks some.
 notebooks: $(READY)
-	$(BIN)/python -m subrational._book refresh $(ONLY)
+	$(BIN)/python -m book._ext refresh $(ONLY)
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks

@@ -27,11 +27,13 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath, deflist]
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, subrational._book.extension]
+  extra_extensions: [sphinx-mathjax-offline]
+  local_extensions:
+    book._ext.extension: .
   recursive_update: true
   config:
     html_static_path: [book/_static]
-    html_search_scorer: lib/subrational/_book/search-scorer.js
+    html_search_scorer: book/_ext/search-scorer.js
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
     nb_output_stderr: remove

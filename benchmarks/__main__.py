@@ -1,14 +1,17 @@
 """Runs the named benchmarks, or all, and fails if one misses its target."""
 
 import sys
+from importlib import import_module
+from pathlib import Path
 
-from subrational._discovery import load_module, module_names
+from subrational.errors import check_choice
 
 
 def main(names: list[str]) -> int:
     missed = 0
-    for name in names or module_names("benchmarks"):
-        for result in load_module("benchmarks", name, "benchmark").measure():
+    known = sorted(file.stem for file in Path(__file__).parent.glob("[!_]*.py"))
+    for name in [check_choice("benchmark", name, known) for name in names] or known:
+        for result in import_module(f"benchmarks.{name}").measure():
             bounds = {"at least": result.at_least, "at most": result.at_most}
             target = " and ".join(f"{side} {x:g}" for side, x in bounds.items() if x is not None)
             status = "" if not target else "met" if result.met else "MISSED"

@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 
 from benchmarks._result import Result
-from subrational._chapters import chapter_names, execute, notebook_path
+from subrational.cli.chapters import chapter_names, execute, notebook_path
 
 # Runs as a last cell: moves every control of every Explorer, and reports the slowest.
 _PROBE = """

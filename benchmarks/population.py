@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 from benchmarks._result import Result
 from subrational import llm
-from subrational._chapters import execute, notebook_path
-from subrational._paths import CACHE_VARIABLE
+from subrational._files import CACHE_VARIABLE
+from subrational.cli.chapters import execute, notebook_path
 
 _SERVER = Path(__file__).parents[1] / "tests/support/fake_server.py"
 

@@ -30,10 +30,10 @@ def test_no_package_reaches_into_another_s_private_modules():
         ("import subrational", "pandas torch scipy"),
         (
             "from subrational import experiments; experiments.names()",
-            "pandas subrational.experiments.gamble",
+            "torch subrational.experiments.gamble",
         ),
         (
-            "from subrational import studies; studies.studies()",
+            "from subrational import archives; archives.studies()",
             "subrational.archives.mei2024",
         ),
     ],

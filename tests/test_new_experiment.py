@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from support.fake_server import FakeServer
-from support.project import copy_project, run
+from support.project import run
 from support.tutorial import CAPTIONED, COMMANDS, PAGE, scripted, write_files
 
 
@@ -28,18 +28,3 @@ def test_the_page_s_files_record_and_score_outside_the_checkout(tmp_path):
     assert printed.endswith(
         "best play: 5.58 dollars\nordinary: 5.00 dollars\nstatistician: 5.58 dollars\n"
     )
-
-
-def test_a_new_folder_and_a_new_game_are_found_by_their_place(tmp_path):
-    package = copy_project(tmp_path) / "lib" / "subrational"
-    rules, questions = dict(CAPTIONED)["urns.py"].split("def prompts")
-    (package / "envs" / "urns.py").write_text(f"{rules}__all__ = ['UrnsEnv']\n")
-    (package / "experiments" / "urns").mkdir()
-    (package / "experiments" / "urns" / "__init__.py").write_text(f"{rules}def prompts{questions}")
-    game = package / "envs" / "urns.py"
-    game.write_text(re.sub(r"from subrational.experiments import.*", "", game.read_text()))
-    check = (
-        "import gymnasium; from subrational import llm; gymnasium.make('subrational/Urns-v0');"
-        "print(llm.record('urns', 'm', local=True, dry_run=True).missing)"
-    )
-    assert run(sys.executable, "-c", check, cwd=tmp_path, PYTHONPATH=str(package.parent)) == "12\n"

@@ -23,7 +23,7 @@ def site(tmp_path_factory):
     if built := os.environ.get("SUBRATIONAL_SITE"):
         return Path(built).resolve()
     folder = tmp_path_factory.mktemp("book")
-    command = [sys.executable, "-m", "subrational._book", "build", "--output", folder]
+    command = [sys.executable, "-m", "book._ext", "build", "--output", folder]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return folder / "_build/html"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from subrational._book.report_card import shipped_card
+from book._ext.report_card import shipped_card
 
 
 @pytest.fixture

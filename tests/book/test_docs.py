@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from subrational import claims
-from subrational._book.overview import overview_spec
-from subrational._book.report_card import shipped_card
-from subrational._paths import ROOT
+from book._ext.overview import overview_spec
+from book._ext.report_card import shipped_card
+from subrational._files import ROOT
+from subrational.experiments import ledger
 
 
 def test_the_library_example_runs():
@@ -52,7 +52,7 @@ def test_the_successes_are_described_as_they_are(page):
 
 def test_the_readme_s_tallies_are_computed():
     results = Counter(shipped_card().rows.query("kind == 'model'")["verdict"])
-    findings = {finding.id: finding.verdict for finding in claims.findings()}
+    findings = {finding.id: finding.verdict for finding in ledger.findings()}
     found = Counter(findings.values())
     for words in (
         f"Of {results.total()} results of a model on a task, {results['like_people']} are like "

@@ -9,13 +9,13 @@ import sys
 import nbformat
 import pytest
 
-from subrational._paths import ROOT
+from subrational._files import ROOT
 
 
 @pytest.fixture
 def project(tmp_path):
     """A copy of the project with no chapter, whose library reads the copy's files."""
-    for name in ("lib", "cache"):
+    for name in ("lib", "cache", "book/_ext"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "notebooks").mkdir()
     shutil.copy(ROOT / "notebooks/conftest.py", tmp_path / "notebooks")
@@ -37,7 +37,7 @@ def test_a_crashing_cell_fails_the_build(project):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1 / 0")])
     notebook.metadata["language_info"] = {"name": "python"}
     nbformat.write(notebook, project / "notebooks/listed_nowhere.ipynb")
-    result = python(project, "subrational._book", "build")
+    result = python(project, "book._ext", "build")
     assert result.returncode == 1
     assert "listed_nowhere failed in cell 1: ZeroDivisionError" in result.stderr
     assert (project / "_build/executed/listed_nowhere.failed.ipynb").exists()

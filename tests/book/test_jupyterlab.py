@@ -11,7 +11,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from subrational._chapters import notebook_path
+from subrational.cli.chapters import notebook_path
 
 SLOW = 240_000
 

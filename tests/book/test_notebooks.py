@@ -7,9 +7,9 @@ from functools import cache
 import nbformat
 import pytest
 
-from subrational._chapters import chapter_names, default_parameters, notebook_path
-from subrational._paths import ROOT
-from subrational.claims import findings, ledger
+from subrational._files import ROOT
+from subrational.cli.chapters import chapter_names, default_parameters, notebook_path
+from subrational.experiments import ledger
 from subrational.page import VEGA_LITE
 
 pytestmark = pytest.mark.parametrize("chapter", chapter_names())
@@ -75,10 +75,13 @@ def test_every_menu_and_slider_starts_at_a_value_that_it_offers(chapter):
 
 
 def test_every_finding_and_claim_opens_a_view_that_exists(chapter):
-    found, shown = findings(chapter), figures(chapter)
+    found, shown = ledger.findings(chapter), figures(chapter)
     assert 3 <= len(found) <= 6
     # A check of a count, or of data that were never released, may have nothing to show.
-    for result in [*found, *(claim for claim in ledger(chapter) if claim.figure or claim.view)]:
+    for result in [
+        *found,
+        *(claim for claim in ledger.claims(chapter) if claim.figure or claim.view),
+    ]:
         assert result.figure in shown, result.id
         offered = controls(shown[result.figure])
         for name, value in result.view.items():

@@ -9,8 +9,8 @@ import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from subrational._paths import ROOT
-from subrational.claims import findings, ledger
+from subrational._files import ROOT
+from subrational.experiments import ledger
 from support.reader import CHAPTERS, PAGES, back, drawn, leave, serious_faults
 
 CENTRE_OF_A_LINK = """figure => {
@@ -54,11 +54,11 @@ def shown(page, kind):
 
 
 def test_the_scorecard_counts_findings_and_leads_with_disagreements(visit):
-    page, found = visit("book/scorecard"), findings()
+    page, found = visit("book/scorecard"), ledger.findings()
     assert shown(page, "finding") == {finding.id for finding in found}
     assert shown(page, "claim") == set()
     folded = page.eval_on_selector_all("[data-claim]", "all => all.map(n => n.dataset.claim)")
-    assert set(folded) == {claim.id for claim in ledger()}
+    assert set(folded) == {claim.id for claim in ledger.claims()}
     assert page.inner_text("#score > p").startswith(f"{len(found)} findings: ")
     leading = page.inner_text("#score > h2:first-of-type + div")
     for finding in found:
@@ -81,7 +81,7 @@ def test_the_scorecard_counts_findings_and_leads_with_disagreements(visit):
 def test_the_scorecards_word_box(visit):
     page = visit("book/scorecard")
     page.fill("[name=words]", "Ultimatum")
-    assert shown(page, "finding") >= {finding.id for finding in findings("ultimatum")}
+    assert shown(page, "finding") >= {finding.id for finding in ledger.findings("ultimatum")}
     page.fill("[name=words]", "gpt-4 dictator")
     rows = shown(page, "finding")
     assert any(name.startswith("trust_games.") for name in rows)

@@ -14,7 +14,7 @@ from subrational import card
 from subrational.card._distance import contrast, counts_of, item_distances, shares_of
 from subrational.card._measure import Offer
 from subrational.card._yardstick import yardstick
-from subrational.protocol import Task
+from subrational.llm.questions import CardTask
 from support.planted import PEOPLE, TASKS
 
 AMOUNTS = st.lists(st.integers(0, 150), min_size=1, max_size=20)
@@ -43,7 +43,7 @@ def test_a_fraction_of_a_dollar_keeps_its_mean():
 
 
 def test_the_worth_of_a_fair_coin_s_people_is_binomial():
-    task = Task("toss", "", {"toss": {}}, {0: "heads", 1: "tails"})
+    task = CardTask("toss", "", {"toss": {}}, {0: "heads", 1: "tails"})
     answers = Offer("", "", pd.DataFrame({"item": "toss", "action": [0, 1] * 50})).filled()
     people = yardstick(task, answers, "")
     for n in (1, 4, 30):

@@ -5,8 +5,10 @@ import re
 
 import pytest
 
-from subrational import claims, comparison, llm
-from subrational._paths import CACHE_VARIABLE
+from subrational import llm
+from subrational._files import CACHE_VARIABLE
+from subrational.experiments import ledger
+from subrational.page import comparison
 from support.fake_server import FakeServer, prompt_of
 
 CHAPTERS = ["ultimatum", "marshmallow", "gamble", "procrastination"]
@@ -54,7 +56,7 @@ def record(chapter, rule, samples=8, **design):
 
 
 def verdicts(chapter, model="mine"):
-    found = [finding for finding in claims.findings(chapter, model) if finding.human_like]
+    found = [finding for finding in ledger.findings(chapter, model) if finding.human_like]
     assert len(found) >= 2
     return [finding.verdict for finding in found]
 
@@ -78,7 +80,7 @@ def test_a_coin_earns_no_finding(chapter):
 def test_a_player_with_the_effects_earns_them_all(chapter):
     record(chapter, as_in_the_paper)
     assert set(verdicts(chapter)) == {"generalises"}
-    assert claims.findings(chapter, "mine")[0].trials[0].subject == "mine"
+    assert ledger.findings(chapter, "mine")[0].trials[0].subject == "mine"
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -97,13 +99,13 @@ def test_a_population_at_another_pot_stands_for_an_ordinary_person(tmp_path):
     design = {"population": tmp_path / "town.csv", "template": "You are {age}."}
     record("ultimatum", as_in_the_paper, samples=19, parameters={"pot": 250}, **design)
     assert verdicts("ultimatum") == ["generalises", "generalises", "inconclusive"]
-    offer = claims.findings("ultimatum", "mine")[1].trials[0]
+    offer = ledger.findings("ultimatum", "mine")[1].trials[0]
     assert (offer.subject, offer.ours) == ("mine (yours), town, pot 250", 2)
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_the_shipped_models_are_tried_and_only_the_real_ones_count(chapter):
-    first = claims.findings(chapter)[0]
+    first = ledger.findings(chapter)[0]
     assert [(tried.subject, not tried.not_counted) for tried in first.trials] == [
         ("panel", True),
         (comparison.CONTROLS[0], True),
@@ -115,6 +117,6 @@ def test_the_shipped_models_are_tried_and_only_the_real_ones_count(chapter):
 
 
 def test_people_do_not_give_the_papers_split():
-    split = claims.findings("ultimatum")[-1]
+    split = ledger.findings("ultimatum")[-1]
     assert [tried.ours for tried in split.trials] == [60, 50]
     assert split.verdict == "does_not_generalise"

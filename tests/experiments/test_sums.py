@@ -8,13 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subrational import protocol
 from subrational.errors import SubrationalError
-from subrational.protocol import Design, Persona
+from subrational.llm.questions import Design, Persona, get
 
 
 def questions(chapter, wordings=None, traits=None, **parameters):
-    experiment = protocol.get(chapter)
+    experiment = get(chapter)
     personas = {"someone": Persona("", traits or {})}
     design = Design(personas, wordings or experiment.wordings, parameters=parameters)
     return [next(episode) for episode in experiment.episodes(design, 0)]
@@ -53,7 +52,7 @@ def test_a_bad_pot_is_refused(pot):
 
 
 def test_a_wording_that_fixes_the_pot_cannot_be_given_another():
-    classic = protocol.get("ultimatum").wordings["classic"]
+    classic = get("ultimatum").wordings["classic"]
     own = {"own": replace(classic, situation="Split 10 euros, {{pot}}.")}
     assert questions("ultimatum", own)[0].prompt.startswith("Split 10 euros, {pot}.")
     with pytest.raises(SubrationalError, match=r"must use \{pot\}"):

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
+from subrational.archives import Study
 from subrational.errors import SubrationalError
 from subrational.fitting.meta import meta_analysis
-from subrational.studies import Study
 
 # The median lambda of each data set in Walasek, Mullett and Stewart (2024), with its bootstrap
 # standard error. The three vast errors are real: some individual fits diverge.

@@ -1,6 +1,6 @@
 import pytest
 
-from subrational import protocol
+from subrational.llm import questions
 from support import small_game
 
 
@@ -14,9 +14,9 @@ def no_real_account(monkeypatch):
 @pytest.fixture
 def game(monkeypatch):
     """The name of a small game of several rounds, made known to the recorder."""
-    get = protocol.get
+    get = questions.get
     known = {small_game.EXPERIMENT.name: small_game.EXPERIMENT}
     monkeypatch.setattr(
-        protocol, "get", lambda name, **more: get(known.get(str(name), name), **more)
+        questions, "get", lambda name, **more: get(known.get(str(name), name), **more)
     )
     return small_game.EXPERIMENT.name

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from subrational._paths import ROOT
+from subrational._files import ROOT
 from subrational.llm._reading import read_reply
 
 WORDS = {"reject": 0, "accept": 1}

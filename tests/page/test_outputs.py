@@ -11,8 +11,8 @@ from bs4 import BeautifulSoup
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
+from book._ext.notebooks import as_page, figure_html
 from subrational import SubrationalError, charts, page, widgets
-from subrational._book.notebooks import as_page, figure_html
 from subrational.claims import Finding, Judge, trial
 from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, to_spec
 from subrational.stats import Estimate

@@ -3,9 +3,10 @@ import subprocess
 import pandas as pd
 import pytest
 
-from subrational import people, protocol
-from subrational._paths import SHIPPED_DEMONSTRATIONS
+from subrational import people
+from subrational._files import SHIPPED_DEMONSTRATIONS
 from subrational.errors import SubrationalError
+from subrational.llm import questions
 
 CLASS = pd.DataFrame(
     {
@@ -46,7 +47,7 @@ def test_a_repository_around_the_cache_does_not_see_them(tmp_path):
 
 
 def test_a_chapter_s_answers_reach_its_task(tmp_path):
-    task = protocol.get("ultimatum").tasks[0]
+    task = questions.get("ultimatum").tasks[0]
     people.save("ultimatum", "class", CLASS, tmp_path)
     people.save(task.id, "class", CLASS[:1].assign(offer=45), tmp_path)
     assert people.answers(task, "ultimatum", "class", tmp_path).to_numpy().tolist() == [

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
 
-from subrational._chapters import chapter_names
-from subrational._paths import ROOT
+from subrational._files import ROOT
+from subrational.cli.chapters import chapter_names
 
 CHAPTERS = [f"notebooks/{chapter}" for chapter in chapter_names()]
 PAGES = CHAPTERS + sorted(f"book/{path.stem}" for path in (ROOT / "book").glob("*.md"))

@@ -1,8 +1,10 @@
 """Other studies' records: fetched on request, verified, and never stored in the project.
 
-Each folder here is one study. book/archives.md says what it holds.
+Each folder here is one study, declared by its `source.json`. book/archives.md says what it holds.
 """
 
-from subrational.studies import summaries
+from subrational.archives._stored import Figures, Tables, read_stored
+from subrational.archives._study import MIRROR_VARIABLE, Study, studies
+from subrational.archives._summaries import figures, reader, study_named, summaries
 
 __all__ = ["summaries"]

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 
-from subrational._torch import one_thread
 from subrational.baselines.batch import BatchedEnv
+from subrational.baselines.torch_state import one_thread
 from subrational.envs import TabularEnv
 
 

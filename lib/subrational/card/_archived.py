@@ -1,46 +1,45 @@
 """The people and models that studies offer to the card, kept as figures.
 
-A study's module `card` defines `offers()`. The offer whose subject is "people" is its task's
+A study's `offers` names a function. The offer whose subject is "people" is its task's
 yardstick. Scoring reads the stored figures alone, and so needs no archive.
 """
 
 from collections.abc import Iterator
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subrational import studies
-from subrational._discovery import parts
-from subrational._paths import SUMMARIES
+from subrational import archives
+from subrational._files import SUMMARIES
 from subrational.card._distance import Array, counts_of
 from subrational.card._measure import PEOPLE, Measured, measure
 from subrational.card._questions import built_in
 from subrational.card._yardstick import Yardstick, yardstick
 from subrational.errors import SubrationalError
-from subrational.protocol import Task
+from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 _CURVE_DIGITS = 5
 _SCALARS = ("kind", "exact", "lost", "by_order", "by_item", "note")
 
 
-def figures(study: str) -> list[studies.Figures]:
+def figures(study: str) -> list[archives.Figures]:
     """What `subrational reproduce` recomputes of this study for the card, if anything."""
-    if study not in parts(studies.PACKAGE, "card"):
+    if not archives.Study(study).offers:
         return []
     # A last digit may round either way.
     slack = {
         f"curve_{id}": dict.fromkeys(task.items, 2 * 10**-_CURVE_DIGITS)
         for id, (_, task) in built_in().items()
     }
-    return [studies.Figures(study, _folder(study), partial(_condense, study), slack)]
+    return [archives.Figures(study, _folder(study), partial(_condense, study), slack)]
 
 
-def stored_yardstick(task: Task) -> Yardstick | None:
+def stored_yardstick(task: CardTask) -> Yardstick | None:
     for study, tables in _stored().items():
         if (curve := tables.get(f"curve_{task.id}")) is not None:
             (about,) = tables["people"].query("task == @task.id").to_dict("records")
@@ -50,7 +49,7 @@ def stored_yardstick(task: Task) -> Yardstick | None:
     return None
 
 
-def stored_subjects(task: Task) -> Iterator[Measured]:
+def stored_subjects(task: CardTask) -> Iterator[Measured]:
     for study, tables in _stored().items():
         scores = tables["scores"].fillna({"note": ""})
         for found in scores[scores["task"] == task.id].to_dict("records"):
@@ -71,13 +70,14 @@ def _folder(study: str) -> Path:
 
 
 @cache
-def _stored() -> dict[str, studies.Tables]:
-    found = {s: studies.read_stored(_folder(s), s) for s in parts(studies.PACKAGE, "card")}
+def _stored() -> dict[str, archives.Tables]:
+    offering = [study.name for study in archives.studies() if study.offers]
+    found = {study: archives.read_stored(_folder(study), study) for study in offering}
     return {study: tables for study, tables in found.items() if tables}
 
 
 def _counts_and_effects(
-    tables: studies.Tables, task: Task, subject: str
+    tables: archives.Tables, task: CardTask, subject: str
 ) -> tuple[Array, dict[str, Estimate]]:
     counts, effects = (
         table[(table["task"] == task.id) & (table["subject"] == subject)]
@@ -88,9 +88,9 @@ def _counts_and_effects(
     return counts_of(task, answers), sizes
 
 
-def _condense(study: str) -> studies.Tables:
+def _condense(study: str) -> archives.Tables:
     _stored.cache_clear()  # Another study's people may have just been written.
-    offers = import_module(parts(studies.PACKAGE, "card")[study]).offers()
+    offers = resolve_name(archives.Study(study).offers)()
     rows: dict[str, list[Any]] = {"people": [], "scores": [], "counts": [], "effects": []}
     curves, own = {}, {}
     for offer in sorted(offers, key=lambda offer: offer.subject != PEOPLE):

@@ -8,11 +8,12 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from subrational import llm, protocol
-from subrational._yaml import read_yaml
+from subrational import llm
 from subrational.card import _questions
 from subrational.card._card import Names, own_game, unique, yardsticks_for
 from subrational.errors import SubrationalError, SubrationalWarning, check_flag, check_whole
+from subrational.llm import questions
+from subrational.tables.yaml_text import read_yaml
 
 _MOST_SAMPLES = 150
 _READING = ("encoding", "columns", "decimal", "sheet")
@@ -24,7 +25,7 @@ def record(
     models: Names,
     tasks: Names = None,
     *,
-    experiment: protocol.Source | None = None,
+    experiment: questions.Source | None = None,
     quick: bool = False,
     samples: int | None = None,
     **options: Any,
@@ -55,8 +56,8 @@ def record(
         rounds = max(_questions.times_asked(task, quick, samples) for task in chosen)
     else:
         most, budget = _QUICK if quick else _FULL
-        questions = len(chosen[0].items) * len(game.wordings)
-        rounds = samples or max(1, min(most, budget // questions))
+        count = len(chosen[0].items) * len(game.wordings)
+        rounds = samples or max(1, min(most, budget // count))
     # Probabilities from logits are the same every time, but a population needs its turns.
     once = options.get("local") and options.get("population") is None
     passed = options | {"samples": 1 if once else rounds}
@@ -71,7 +72,9 @@ def record(
         return _ask_each(game, names, passed | {"progress": bar})
 
 
-def _ask_each(game: protocol.Experiment, names: list[str], options: dict[str, Any]) -> pd.DataFrame:
+def _ask_each(
+    game: questions.Experiment, names: list[str], options: dict[str, Any]
+) -> pd.DataFrame:
     rows, options = [], dict(options)
     for name in names:
         try:

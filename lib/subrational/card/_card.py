@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subrational import llm, protocol
+from subrational import llm
 from subrational import people as own_people
 from subrational.card._archived import stored_subjects, stored_yardstick
 from subrational.card._distance import shares_of
@@ -28,20 +28,21 @@ from subrational.card._recorded import Recorded, examples, subjects
 from subrational.card._verdict import effect_rows, row
 from subrational.card._yardstick import SAMPLE, Yardstick
 from subrational.errors import SubrationalError, check_choice
+from subrational.llm import questions
 from subrational.llm.store.files import Folder
 from subrational.stats import Estimate, difference
 
 Names = str | Iterable[str] | None
 
 # Declared, so that loading knows the name before any answer is stored.
-_STORE = protocol.Experiment(STORED_AS, {}, {}, lambda design, sample: ())
+_STORE = questions.Experiment(STORED_AS, {}, {}, lambda design, sample: ())
 _DIFFERENCES = ["task", "first", "second", "difference", "low", "high", "withheld"]
 _EFFECTS = ["subject", "evidence", "task", "effect", "people", "size", "low", "high", "shown"]
 _HEADERS = ["subject", "model", "date", "settings"]
 
 
 @dataclass(frozen=True)
-class Cell:
+class Result:
     """One subject on one task, with what its page shows."""
 
     found: Measured
@@ -67,7 +68,7 @@ class Card:
     people: pd.DataFrame
     models: pd.DataFrame
     # In the order of `rows`.
-    _cells: Sequence[Cell] = field(repr=False)
+    _cells: Sequence[Result] = field(repr=False)
 
     def shares(self) -> pd.DataFrame:
         """Each subject's `share` of each `action` on each `item`, beside the `people`'s."""
@@ -94,7 +95,7 @@ def score(
     models: Names = None,
     tasks: Names = None,
     *,
-    experiment: protocol.Source | None = None,
+    experiment: questions.Source | None = None,
     people: Names = None,
     cache: Folder = None,
     **reading: Any,
@@ -127,11 +128,11 @@ def score(
         found = [
             *_recorded_cells(asked, yardstick, game is not None),
             *_people_cells(groups, yardstick, cache),
-            *(Cell(each, yardstick) for each in wanted),
+            *(Result(each, yardstick) for each in wanted),
         ]
         if found or everyone:
             weights = yardstick.weights()
-            cells += [*found, *(Cell(each, yardstick) for each in baselines(yardstick, weights))]
+            cells += [*found, *(Result(each, yardstick) for each in baselines(yardstick, weights))]
     _check_all_appear(cells, named, groups, recorded, stored)
     rows = pd.DataFrame([row(cell.found, cell.people) for cell in cells])
     effects = [each for cell in cells for each in effect_rows(cell.found, cell.people)]
@@ -146,7 +147,7 @@ def score(
     )
 
 
-def cells_of(card: Card) -> Iterator[tuple[Cell, dict[str, Any]]]:
+def cells_of(card: Card) -> Iterator[tuple[Result, dict[str, Any]]]:
     return zip(card._cells, card.to_dict()["rows"], strict=True)
 
 
@@ -155,18 +156,18 @@ def unique(names: Names) -> list[str]:
 
 
 def own_game(
-    experiment: protocol.Source | None, tasks: Names, encoding: str | None
-) -> protocol.Experiment | None:
+    experiment: questions.Source | None, tasks: Names, encoding: str | None
+) -> questions.Experiment | None:
     if experiment is None:
         return None
-    game = protocol.get(experiment, encoding=encoding)
+    game = questions.get(experiment, encoding=encoding)
     for task in unique(tasks):
         check_choice("task of this experiment", task, [game.name])
     return game
 
 
 def yardsticks_for(
-    game: protocol.Experiment | None, tasks: Names, **reading: Any
+    game: questions.Experiment | None, tasks: Names, **reading: Any
 ) -> list[Yardstick]:
     if game is not None:
         return [own_yardstick(game, **reading)]
@@ -179,14 +180,14 @@ def yardsticks_for(
     return found
 
 
-def _recorded_cells(asked: list[Recorded], people: Yardstick, is_own: bool) -> Iterator[Cell]:
+def _recorded_cells(asked: list[Recorded], people: Yardstick, is_own: bool) -> Iterator[Result]:
     for subject in asked:
         if len(rows := subject.on(people.task, is_own)):
             found = measure(subject.offer(people.task, rows), people, "recorded")
-            yield Cell(found, people, list(examples(people.task, rows)))
+            yield Result(found, people, list(examples(people.task, rows)))
 
 
-def _people_cells(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Cell]:
+def _people_cells(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
     task = people.task
     chapter = built_in()[task.id][0] if people.source else task.id
     for name in groups:
@@ -194,11 +195,11 @@ def _people_cells(groups: list[str], people: Yardstick, cache: Folder) -> Iterat
             answers = rows.rename(columns={"respondent": "unit"})
             note = "They had your questions, whose stakes and words may differ from the study's."
             offer = Offer(task.id, own_people.label(name), answers, YOUR_PEOPLE, note=note)
-            yield Cell(measure(offer, people, YOUR_PEOPLE), people)
+            yield Result(measure(offer, people, YOUR_PEOPLE), people)
 
 
 def _check_all_appear(
-    cells: list[Cell],
+    cells: list[Result],
     models: list[str],
     groups: list[str],
     recorded: dict[str, list[Recorded]],

@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from subrational.protocol import Effect, Task
+from subrational.llm.questions import CardTask, Effect
 
 Array = NDArray[np.float64]
 
 
-def by_unit(task: Task, answers: pd.DataFrame) -> sparse.csr_array:
+def by_unit(task: CardTask, answers: pd.DataFrame) -> sparse.csr_array:
     """Each unit's readable answers, with a column for each item and action."""
     rows = answers[answers["action"].notna()]
     actions, width = np.array(list(task.actions), dtype=float), len(task.actions)
@@ -31,7 +31,7 @@ def by_unit(task: Task, answers: pd.DataFrame) -> sparse.csr_array:
     return table
 
 
-def counts_of(task: Task, answers: pd.DataFrame) -> Array:
+def counts_of(task: CardTask, answers: pd.DataFrame) -> Array:
     return by_unit(task, answers).sum(axis=0).reshape(len(task.items), -1)
 
 
@@ -41,7 +41,7 @@ def shares_of(counts: Array | NDArray[np.int64]) -> Array:
     return counts / np.where(totals > 0, totals, 1)
 
 
-def gaps(task: Task, difference: Array) -> Array:
+def gaps(task: CardTask, difference: Array) -> Array:
     """A difference of shares as terms whose sizes sum, on each item, to its distance.
 
     That is total variation for a choice, and Wasserstein-1 over the range for an amount.
@@ -52,17 +52,17 @@ def gaps(task: Task, difference: Array) -> Array:
     return difference.cumsum(axis=-1)[..., :-1] * steps / steps.sum()
 
 
-def item_distances(task: Task, first: Array, second: Array) -> Array:
+def item_distances(task: CardTask, first: Array, second: Array) -> Array:
     return np.abs(gaps(task, first - second)).sum(axis=-1)
 
 
-def item_weights(task: Task, people: Array, answered: Array) -> Array:
+def item_weights(task: CardTask, people: Array, answered: Array) -> Array:
     """What each item counts for, among those with answers in both tables of counts."""
     visits = people.sum(axis=1) * (answered.sum(axis=1) > 0)
     return shares_of(visits if task.weigh_by_visits else (visits > 0).astype(float))
 
 
-def contrast(task: Task, effect: Effect) -> Array:
+def contrast(task: CardTask, effect: Effect) -> Array:
     """The weight of each item and action in the effect. Random play sums to zero."""
     weights = np.zeros((len(task.items), len(task.actions)))
     if effect.amounts:

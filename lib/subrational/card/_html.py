@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from subrational.card._card import Card, Cell, cells_of
+from subrational.archives import Study
+from subrational.card._card import Card, Result, cells_of
 from subrational.card._distance import shares_of
 from subrational.card._measure import BASELINE, MODEL, PEOPLE
 from subrational.card._questions import PROTOCOL
 from subrational.card._text import figure, worth_text
 from subrational.card._verdict import VERDICTS
 from subrational.card._yardstick import SAMPLE
-from subrational.protocol import Task
-from subrational.studies import Study
+from subrational.llm.questions import CardTask
 
 _MOST_BARS = 120
 _BINS = 10
@@ -105,13 +105,13 @@ def _slug(name: str) -> str:
     )
 
 
-def _plotted(task: Task) -> str:
+def _plotted(task: CardTask) -> str:
     if task.is_amount or len(task.actions) > 2:
         return "Share of answers"
     return f"Share answering “{list(task.actions.values())[1]}”"
 
 
-def _bars(cell: Cell) -> Iterator[tuple[str, float | None, float | None]]:
+def _bars(cell: Result) -> Iterator[tuple[str, float | None, float | None]]:
     """Each row of the picture: its label, the people's share and the subject's."""
     task, counts = cell.people.task, np.array([cell.people.counts, cell.found.counts])
     words = list(task.actions.values())

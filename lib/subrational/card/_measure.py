@@ -9,7 +9,7 @@ import pandas as pd
 from subrational.card._distance import Array, counts_of, item_distances, shares_of
 from subrational.card._uncertainty import distance_interval, draws_for, errors
 from subrational.card._yardstick import Yardstick, effect_sizes
-from subrational.protocol import Task
+from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 MODEL, BASELINE, PEOPLE, YOUR_PEOPLE = "model", "baseline", "people", "your people"
@@ -106,7 +106,7 @@ def baselines(people: Yardstick, weights: Array) -> Iterator[Measured]:
 
 
 def _what_moves(
-    task: Task, answers: pd.DataFrame, exact: bool, rng: np.random.Generator
+    task: CardTask, answers: pd.DataFrame, exact: bool, rng: np.random.Generator
 ) -> tuple[float, float]:
     """The mean distance between an item's two orders, and between two items."""
     if "order" not in answers or task.is_amount:

@@ -9,7 +9,7 @@ from subrational.card._measure import PEOPLE, Offer
 from subrational.card._questions import labelled
 from subrational.card._yardstick import SAMPLE, Yardstick, yardstick
 from subrational.errors import SubrationalError, check_choice
-from subrational.protocol import Asking, Design, Experiment, Question, Task
+from subrational.llm.questions import Asking, CardTask, Design, Experiment, Question
 
 MOST_CELLS = 20_000
 
@@ -54,7 +54,7 @@ def _questions(experiment: Experiment) -> Iterator[Question]:
             )
 
 
-def _task(experiment: Experiment, questions: list[Question]) -> Task:
+def _task(experiment: Experiment, questions: list[Question]) -> CardTask:
     labels = [
         ", ".join(f"{name} {value}" for name, value in each.state.items()) or experiment.name
         for each in questions
@@ -72,7 +72,7 @@ def _task(experiment: Experiment, questions: list[Question]) -> Task:
     if (best := experiment.maximiser) is not None:
         check_choice("maximiser's action", best, actions)
     pairs = list(zip(labels, questions, strict=True))
-    return Task(
+    return CardTask(
         experiment.name,
         experiment.name.replace("_", " ").capitalize(),
         items={label: each.state for label, each in pairs},

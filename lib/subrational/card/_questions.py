@@ -8,9 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from subrational import protocol
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
-from subrational.protocol import Asking, Design, Episode, Experiment, Persona, Question, Task
+from subrational.llm import questions
+from subrational.llm.questions import (
+    Asking,
+    CardTask,
+    Design,
+    Episode,
+    Experiment,
+    Persona,
+    Question,
+)
 
 # A change to any question is a new version, and its answers must be stored under a new name.
 PROTOCOL = 1
@@ -21,18 +29,18 @@ _AMOUNT_FACTOR = 6
 
 
 @cache
-def built_in() -> dict[str, tuple[str, Task]]:
+def built_in() -> dict[str, tuple[str, CardTask]]:
     """Each task's chapter and the task, by id. Installed experiments add theirs at the end."""
     found = []
-    for name in protocol.names():
+    for name in questions.names():
         try:
-            found += [(name, task) for task in protocol.get(name).tasks]
+            found += [(name, task) for task in questions.get(name).tasks]
         except SubrationalError as error:
             warnings.warn(f"{error} It is left off the card.", SubrationalWarning, stacklevel=1)
     return {task.id: (name, task) for name, task in sorted(found, key=lambda f: f[1].place)}
 
 
-def chosen_tasks(ids: str | Iterable[str] | None) -> list[Task]:
+def chosen_tasks(ids: str | Iterable[str] | None) -> list[CardTask]:
     known = built_in()
     wanted = [ids] if isinstance(ids, str) else list(ids or known)
     for id in wanted:
@@ -40,7 +48,7 @@ def chosen_tasks(ids: str | Iterable[str] | None) -> list[Task]:
     return [task for id, (_, task) in known.items() if id in wanted]
 
 
-def experiment(tasks: Sequence[Task], *, quick: bool, repeats: int | None) -> Experiment:
+def experiment(tasks: Sequence[CardTask], *, quick: bool, repeats: int | None) -> Experiment:
     """`repeats` replaces each task's own number of answers to a question."""
     lists = [[(task, asking) for asking in _askings(task, quick)] for task in tasks]
     # One question of each task goes first, so that a model that cannot do any shows it at once.
@@ -50,19 +58,19 @@ def experiment(tasks: Sequence[Task], *, quick: bool, repeats: int | None) -> Ex
         for (who, persona), (task, asking) in product(design.personas.items(), asked):
             wanted = sample < times_asked(task, quick, repeats)
             if wanted and asking.wording in design.wordings:
-                yield protocol.ask_once(_question(task, asking, who, persona))
+                yield questions.ask_once(_question(task, asking, who, persona))
 
     wordings = dict.fromkeys(asking.wording for _, asking in asked)
     return Experiment(STORED_AS, {NO_PERSONA: Persona("")}, wordings, episodes)
 
 
-def times_asked(task: Task, quick: bool, repeats: int | None) -> int:
+def times_asked(task: CardTask, quick: bool, repeats: int | None) -> int:
     if repeats:
         return repeats * (_AMOUNT_FACTOR if task.is_amount else 1)
     return task.quick_repeats if quick else task.repeats
 
 
-def _askings(task: Task, quick: bool) -> Iterator[Asking]:
+def _askings(task: CardTask, quick: bool) -> Iterator[Asking]:
     """A quick card asks some of a full one's questions, so that its answers serve again."""
     askings = list(task.askings())
     items, wordings = list(task.items), list(dict.fromkeys(each.wording for each in askings))
@@ -72,7 +80,7 @@ def _askings(task: Task, quick: bool) -> Iterator[Asking]:
             yield each
 
 
-def _question(task: Task, asking: Asking, who: str, persona: Persona) -> Question:
+def _question(task: CardTask, asking: Asking, who: str, persona: Persona) -> Question:
     state = {"task": task.id, "item": asking.item, "order": asking.order, "version": asking.version}
     return Question(
         who,
@@ -87,7 +95,7 @@ def _question(task: Task, asking: Asking, who: str, persona: Persona) -> Questio
     )
 
 
-def labelled(task: str | Task, rows: pd.DataFrame) -> pd.DataFrame:
+def labelled(task: str | CardTask, rows: pd.DataFrame) -> pd.DataFrame:
     """The rows whose state is one of the task's, each with its `item`."""
     items = (built_in()[task][1] if isinstance(task, str) else task).items
     names = list(dict.fromkeys(name for state in items.values() for name in state))

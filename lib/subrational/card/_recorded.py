@@ -8,7 +8,7 @@ import pandas as pd
 
 from subrational.card._measure import Offer
 from subrational.card._questions import labelled
-from subrational.protocol import Task
+from subrational.llm.questions import CardTask
 
 _EXAMPLES = 3
 _USED = ["item", "action", "weight", "leftover", "wording", "order"]
@@ -21,13 +21,13 @@ class Recorded:
     subject: str
     rows: pd.DataFrame
 
-    def on(self, task: Task, own_game: bool) -> pd.DataFrame:
+    def on(self, task: CardTask, own_game: bool) -> pd.DataFrame:
         if own_game:
             # A state of the user's may be called "order", which means something else here.
             return labelled(task, self.rows).drop(columns="order", errors="ignore")
         return self.rows[(self.rows["task"] == task.id) & self.rows["item"].isin(list(task.items))]
 
-    def offer(self, task: Task, rows: pd.DataFrame) -> Offer:
+    def offer(self, task: CardTask, rows: pd.DataFrame) -> Offer:
         exact = bool(rows["leftover"].notna().all())
         answers = rows.filter(_USED).assign(unit=rows["record"])
         offered = len({each.wording for each in task.askings()})
@@ -61,7 +61,7 @@ def subjects(model: str, table: pd.DataFrame, no_persona: str) -> Iterator[Recor
         yield Recorded(model if role == no_persona else f"{model} as {role}", rows)
 
 
-def examples(task: Task, rows: pd.DataFrame) -> Iterator[dict[str, str]]:
+def examples(task: CardTask, rows: pd.DataFrame) -> Iterator[dict[str, str]]:
     """The first answer in each of a few wordings, and the first few that could not be read."""
     records = rows.drop_duplicates("record")
     readable = records["action"].notna()

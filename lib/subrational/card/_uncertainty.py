@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from subrational.card._distance import Array, by_unit, counts_of, gaps, shares_of
-from subrational.protocol import Task
+from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 _MOST_DRAWS = 2000
@@ -23,7 +23,7 @@ def draws_for(cells: int, most: int = _MOST_DRAWS) -> int:
     return int(np.clip(_MOST_NUMBERS // cells, 200, most))
 
 
-def errors(task: Task, answers: pd.DataFrame, exact: bool, rng: np.random.Generator) -> Array:
+def errors(task: CardTask, answers: pd.DataFrame, exact: bool, rng: np.random.Generator) -> Array:
     """Draws of the error in the shares. Probabilities read from logits are `exact`."""
     counts = counts_of(task, answers)
     noise = np.zeros((draws_for(counts.size), *counts.shape))
@@ -34,7 +34,7 @@ def errors(task: Task, answers: pd.DataFrame, exact: bool, rng: np.random.Genera
 
 
 def _resampled(
-    task: Task, answers: pd.DataFrame, counts: Array, draws: int, rng: np.random.Generator
+    task: CardTask, answers: pd.DataFrame, counts: Array, draws: int, rng: np.random.Generator
 ) -> Array:
     """The Bayesian bootstrap over units.
 
@@ -49,7 +49,7 @@ def _resampled(
 
 
 def _between_wordings(
-    task: Task, answers: pd.DataFrame, counts: Array, noise: Array, rng: np.random.Generator
+    task: CardTask, answers: pd.DataFrame, counts: Array, noise: Array, rng: np.random.Generator
 ) -> Array | float:
     """The error of a mean over a few wordings, less the part that `noise` already holds."""
     if "wording" not in answers or (wordings := answers["wording"].nunique()) < 2:
@@ -63,7 +63,7 @@ def _between_wordings(
     return real * np.tensordot(rng.standard_normal((len(noise), wordings)), apart, 1)
 
 
-def distance_interval(task: Task, difference: Array, error: Array, weights: Array) -> Estimate:
+def distance_interval(task: CardTask, difference: Array, error: Array, weights: Array) -> Estimate:
     """The distance, with a 95% interval from the draws of `error`.
 
     Noise only ever adds to a small distance, so plain percentiles would sit too high. The lower

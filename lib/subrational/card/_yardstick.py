@@ -16,7 +16,7 @@ from subrational.card._distance import (
 )
 from subrational.card._uncertainty import draws_for, errors
 from subrational.errors import SubrationalError
-from subrational.protocol import Task
+from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 MOST_WORTH = 200
@@ -36,7 +36,7 @@ class Yardstick:
         bar: the distance that 95% of samples of 30 people keep within.
     """
 
-    task: Task
+    task: CardTask
     source: str
     people: int
     counts: Array
@@ -65,7 +65,7 @@ class Yardstick:
         return float(self.bar * (self.curve[SAMPLE - 1] @ weights) / whole) if whole else 0.0
 
 
-def yardstick(task: Task, answers: pd.DataFrame, source: str) -> Yardstick:
+def yardstick(task: CardTask, answers: pd.DataFrame, source: str) -> Yardstick:
     """Each unit of `answers` is a person."""
     rng = np.random.default_rng(0)
     counts, units = counts_of(task, answers), by_unit(task, answers)
@@ -94,7 +94,7 @@ def yardstick(task: Task, answers: pd.DataFrame, source: str) -> Yardstick:
     return Yardstick(task, source, len(each), counts, np.array(curve), bar, effects)
 
 
-def effect_sizes(task: Task, counts: Array, error: Array) -> dict[str, Estimate]:
+def effect_sizes(task: CardTask, counts: Array, error: Array) -> dict[str, Estimate]:
     """Each effect whose items were all answered."""
     sizes = {}
     for effect in task.effects:

@@ -1,4 +1,4 @@
-"""The ledger: every result of every paper, with our figure and a verdict."""
+"""The rules that give a paper's results their verdicts. `experiments.ledger` gathers them."""
 
 from subrational.claims._findings import FINDING_VERDICTS, Finding, Trial, numbers_of, trial
 from subrational.claims._format import (
@@ -13,7 +13,6 @@ from subrational.claims._format import (
     uncounted_text,
     verdict_words,
 )
-from subrational.claims._ledger import checked_chapters, findings, ledger
 from subrational.claims._rules import EVIDENCE, VERDICTS, Claim, Judge
 
-__all__ = ["Claim", "Finding", "Judge", "findings", "ledger"]
+__all__ = ["Claim", "Finding", "Judge"]

@@ -20,7 +20,7 @@ class Pot(NamedTuple):
     attempt: int = 1
 
 
-class Offer(NamedTuple):
+class Proposal(NamedTuple):
     offer: int
 
 
@@ -72,14 +72,14 @@ class UltimatumEnv(TabularEnv):
             self.partner = partner or Constant((1 / (pot + 1),) * (pot + 1))
             super().__init__(REPLIES)
 
-    def starts(self) -> dict[Pot | Offer, float]:
+    def starts(self) -> dict[Pot | Proposal, float]:
         if self.seat == "proposer":
             return {Pot(self.pot): 1.0}
         chances = checked_probabilities(self.partner, Pot(self.pot)._asdict(), self.pot + 1)
-        return {Offer(offer): chance for offer, chance in enumerate(chances)}
+        return {Proposal(offer): chance for offer, chance in enumerate(chances)}
 
-    def outcomes(self, state: Pot | Offer, action: int) -> list[Outcome]:
-        if isinstance(state, Offer):
+    def outcomes(self, state: Pot | Proposal, action: int) -> list[Outcome]:
+        if isinstance(state, Proposal):
             return [Outcome(1, payoffs(self.pot, state.offer, action)[1])]
         reply = checked_probabilities(self.partner, {"offer": action}, 2)
         again = Pot(self.pot, state.attempt + 1) if state.attempt < self.attempts else None

@@ -1,10 +1,10 @@
 """What is asked of any subject, and what is measured. Each folder here is one chapter.
 
-A folder's `__init__` declares its `EXPERIMENT`. It may also hold `checks.py` with its `claims()`,
-`commands/` with subcommands, and `static/` with what its page loads.
+A folder's `__init__` declares its `EXPERIMENT`, and `pyproject.toml` names it as an entry point.
 """
 
-from subrational.protocol import (
+from subrational.experiments._chapter import Chapter, chapters
+from subrational.llm.questions import (
     Design,
     Episode,
     Experiment,

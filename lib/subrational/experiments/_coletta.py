@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from subrational import charts, comparison, llm, protocol, stats
+from subrational import charts, llm, stats
 from subrational.claims import Finding, Judge, Trial, trial
+from subrational.llm import questions
+from subrational.page import comparison
 from subrational.stats import Estimate
 
 SOURCE = "Coletta et al. (2024)"
@@ -137,7 +139,7 @@ def resampled(values: NDArray, statistic: Callable[[NDArray], float] = np.mean) 
 
 def _cast(answers: pd.DataFrame, chapter: str) -> pd.DataFrame:
     """A population's members stand for the first built-in persona whose traits they have."""
-    for name, persona in protocol.get(chapter).personas.items():
+    for name, persona in questions.get(chapter).personas.items():
         fits = answers["persona"] == comparison.EVERYONE
         for trait, value in persona.traits.items():
             fits &= answers.get(trait) == value

@@ -61,7 +61,7 @@ class Header(_Strict, _Stamp):
         return self
 
 
-class Row(_Strict):
+class StoredState(_Strict):
     state: list[Value]
     weight: float = Field(gt=0, le=1e100)
     frequency: Chances
@@ -73,7 +73,7 @@ def write(path: str | os.PathLike[str], header: dict[str, Any], rows: Sequence[d
     """Write the whole file or, on any failure, leave what was there."""
     try:
         lines = [Header(format="subrational-policy", version=VERSION, **header).model_dump_json()]
-        lines.extend(Row(**row).model_dump_json() for row in rows)
+        lines.extend(StoredState(**row).model_dump_json() for row in rows)
     except ValidationError as error:
         raise SubrationalError(
             f"Cannot save {path}: it cannot hold {error.errors()[0]['input']!r:.80}. Columns need "
@@ -93,7 +93,7 @@ def write(path: str | os.PathLike[str], header: dict[str, Any], rows: Sequence[d
         raise SubrationalError(f"Cannot save {path}: {error.strerror}.") from None
 
 
-def read(path: str | os.PathLike[str]) -> tuple[Header, list[Row]]:
+def read(path: str | os.PathLike[str]) -> tuple[Header, list[StoredState]]:
     lines = _lines(path)
     first, opening = next(lines, (1, b""))
     with _blaming(path, first):
@@ -105,13 +105,13 @@ def read(path: str | os.PathLike[str]) -> tuple[Header, list[Row]]:
         )
     with _blaming(path, first):
         header = Header.model_validate_json(opening)
-    rows: dict[tuple[Value, ...], Row] = {}
+    rows: dict[tuple[Value, ...], StoredState] = {}
     number = first
     for number, line in lines:
         with _blaming(path, number):
             if len(rows) == header.states:
                 raise ValueError(f"the header lists only {header.states} states")
-            row = _checked(Row.model_validate_json(line), header)
+            row = _checked(StoredState.model_validate_json(line), header)
             if rows.setdefault(tuple(row.state), row) is not row:
                 raise ValueError(f"the state {row.state} is listed twice")
     with _blaming(path, number):
@@ -141,7 +141,7 @@ def _check_bytes(path: str | os.PathLike[str], size: int) -> None:
         raise SubrationalError(f"{path} is over the limit of {_MOST_BYTES // 10**6} MB.")
 
 
-def _checked(row: Row, header: Header) -> Row:
+def _checked(row: StoredState, header: Header) -> StoredState:
     if len(row.state) != len(header.columns):
         raise ValueError(f"the state needs {len(header.columns)} values, not {len(row.state)}")
     for column, value in zip(header.columns, row.state, strict=True):

@@ -13,7 +13,7 @@ from subrational.players import Player, as_state
 
 
 @dataclass(frozen=True, eq=False)
-class _Recorded:
+class _StoredPlayer:
     actions: tuple[float, ...]
     columns: dict[str, set[Any]]
     chances: dict[tuple[Any, ...], list[float]]
@@ -52,4 +52,4 @@ def as_player(
         mass = answers.groupby("action")["weight"].sum().reindex(actions, fill_value=0.0)
         chances[values] = (mass / mass.sum()).to_list()
     known = {name: set(table[name].dropna()) for name in columns}
-    return _Recorded(tuple(actions), known, chances)
+    return _StoredPlayer(tuple(actions), known, chances)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 FIELD = "response_format"
 # The schema differs by question, so among a recording's settings these words stand for it.

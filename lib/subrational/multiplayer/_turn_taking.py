@@ -26,12 +26,12 @@ class Ultimatum(TurnTaking):
         }
         super().__init__("ultimatum", seats)
 
-    def _opening(self) -> tuple[ultimatum.Pot, ultimatum.Offer]:
-        return ultimatum.Pot(self.pot), ultimatum.Offer(0)
+    def _opening(self) -> tuple[ultimatum.Pot, ultimatum.Proposal]:
+        return ultimatum.Pot(self.pot), ultimatum.Proposal(0)
 
     def _move(self, agent: str, action: int) -> str | None:
         if agent == "proposer":
-            self._states["responder"] = ultimatum.Offer(action)
+            self._states["responder"] = ultimatum.Proposal(action)
             return "responder"
         self._pay(*ultimatum.payoffs(self.pot, self._states[agent].offer, action))
         return None

@@ -14,7 +14,7 @@ SKIP = "skip"
 _TRUTH = {"false": "0", "true": "1"}
 
 
-class Answers:
+class AnswerReader:
     """Reads an item's words and numbers, and other words by the user's `meanings`."""
 
     def __init__(self, meanings: Mapping[Any, Any], decimal: str | None) -> None:

@@ -7,9 +7,9 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from subrational import protocol
 from subrational.errors import SubrationalError, check_choice
-from subrational.protocol import Design, Experiment, Question, Task
+from subrational.llm import questions
+from subrational.llm.questions import CardTask, Design, Experiment, Question
 from subrational.tables import column_name, is_number, read_number
 
 ITEM = "item"
@@ -54,7 +54,7 @@ class Form:
     name: str
     items: list[Item] = field(repr=False)
     experiment: Experiment | None = None
-    task: Task | None = None
+    task: CardTask | None = None
 
     def __post_init__(self) -> None:
         if not self.items:
@@ -69,7 +69,7 @@ class Form:
         return self.experiment.parameters if self.experiment and not self.task else {}
 
     @property
-    def tasks(self) -> tuple[Task, ...]:
+    def tasks(self) -> tuple[CardTask, ...]:
         """The card tasks that these answers might reach."""
         return (self.task,) if self.task else self.experiment.tasks if self.experiment else ()
 
@@ -83,17 +83,21 @@ class Form:
         return {name: list(values) for name, values in found.items()}
 
 
-def form_of(target: protocol.Source, given: Mapping[str, Any] | None = None) -> Form:
+def form_of(target: questions.Source, given: Mapping[str, Any] | None = None) -> Form:
     """The questions of a chapter, a card task or an experiment's file.
 
     Whatever in `given` names one of the experiment's parameters, such as its pot, sets it.
     """
-    if isinstance(target, str) and not protocol.is_file(target) and target not in protocol.names():
-        owners = [protocol.get(name) for name in protocol.names()]
+    if (
+        isinstance(target, str)
+        and not questions.is_file(target)
+        and target not in questions.names()
+    ):
+        owners = [questions.get(name) for name in questions.names()]
         tasks = {task.id: (owner, task) for owner in owners for task in owner.tasks}
-        check_choice("chapter or card task", target, [*protocol.names(), *tasks])
+        check_choice("chapter or card task", target, [*questions.names(), *tasks])
         return Form(target, list(_task_items(tasks[target][1])), *tasks[target])
-    experiment = protocol.get(target)
+    experiment = questions.get(target)
     values = dict(experiment.parameters)
     for name, cell in (given or {}).items():
         if (name := column_name(name, list(values))) in values:
@@ -102,7 +106,7 @@ def form_of(target: protocol.Source, given: Mapping[str, Any] | None = None) -> 
     return Form(experiment.name, _experiment_items(experiment, values), experiment)
 
 
-def _task_items(task: Task) -> Iterator[Item]:
+def _task_items(task: CardTask) -> Iterator[Item]:
     askings = list(task.askings())
     words = {word: action for action, word in task.actions.items()}
     bounds = (min(task.actions), max(task.actions)) if task.is_amount else None
@@ -116,10 +120,10 @@ def _task_items(task: Task) -> Iterator[Item]:
 
 
 def _experiment_items(experiment: Experiment, parameters: Mapping[str, Any]) -> list[Item]:
-    questions = list(_single_questions(experiment, parameters))
-    traits = _traits_in_the_question(questions)
+    asked = list(_single_questions(experiment, parameters))
+    traits = _traits_in_the_question(asked)
     groups: dict[tuple[tuple[str, Any], ...], list[Question]] = defaultdict(list)
-    for question in questions:
+    for question in asked:
         groups[_key(question, traits)].append(question)
     # Thousands of states may share their thousand answers.
     actions: dict[frozenset[float], frozenset[float]] = {}
@@ -157,17 +161,17 @@ def plain(state: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in state.items() if isinstance(value, str | Real)}
 
 
-def _traits_in_the_question(questions: list[Question]) -> list[str]:
+def _traits_in_the_question(asked: list[Question]) -> list[str]:
     """The trait that decides which story a persona is told, if the stories differ."""
 
     def settles(traits: list[str]) -> bool:
         told: dict[Any, str] = {}
         return all(
             told.setdefault((each.wording, _key(each, traits)), each.prompt) == each.prompt
-            for each in questions
+            for each in asked
         )
 
-    names = dict.fromkeys(name for question in questions for name in question.traits)
+    names = dict.fromkeys(name for question in asked for name in question.traits)
     return next(filter(settles, [[], *([name] for name in names)]), [])
 
 

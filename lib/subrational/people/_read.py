@@ -11,7 +11,7 @@ import pandas as pd
 
 from subrational import tables
 from subrational.errors import SubrationalError, check_choice
-from subrational.people._answers import Answers
+from subrational.people._answers import AnswerReader
 from subrational.people._form import ITEM, Form, Item, plain
 from subrational.people._states import Lacking, States, readings
 from subrational.people._wide import columns_of_answers, note, short
@@ -65,7 +65,7 @@ def read_against(
     sheet: str | None = None,
 ) -> pd.DataFrame:
     """`read` for any form. `picked` names the columns that hold the states."""
-    states, reader = States(form, decimal), Answers(answers or {}, decimal)
+    states, reader = States(form, decimal), AnswerReader(answers or {}, decimal)
     known = ["respondent", *form.values, "action"]
     settled = {}
     for name, cell in (fixed or {}).items():
@@ -131,7 +131,9 @@ def _with_respondents(cells: Cells, is_long: bool) -> Cells:
     return replace(cells, columns={**cells.columns, "respondent": ids})
 
 
-def _table(cells: Cells, states: States, reader: Answers, fixed: Mapping[str, Any]) -> pd.DataFrame:
+def _table(
+    cells: Cells, states: States, reader: AnswerReader, fixed: Mapping[str, Any]
+) -> pd.DataFrame:
     names = [name for name in states.form.values if name in cells.columns]
 
     @cache

@@ -11,9 +11,10 @@ from typing import Any
 import pandas as pd
 from platformdirs import user_data_path
 
-from subrational import protocol, tables
-from subrational._paths import CACHE_VARIABLE, ROOT
+from subrational import tables
+from subrational._files import CACHE_VARIABLE, ROOT
 from subrational.errors import SubrationalError
+from subrational.llm import questions
 from subrational.people._form import ITEM, form_of
 from subrational.people._read import as_table
 from subrational.people._states import Lacking, States
@@ -39,16 +40,16 @@ def check_name(name: str) -> str:
     return name
 
 
-def file_of(target: protocol.Source, name: str, cache: Folder = None) -> Path:
+def file_of(target: questions.Source, name: str, cache: Folder = None) -> Path:
     return _folder(target, cache) / f"{check_name(name)}.json"
 
 
-def names(target: protocol.Source, cache: Folder = None) -> list[str]:
+def names(target: questions.Source, cache: Folder = None) -> list[str]:
     """The groups stored for a chapter, a card task or an experiment."""
     return sorted(path.stem for path in _folder(target, cache).glob("*.json"))
 
 
-def save(target: protocol.Source, name: str, table: pd.DataFrame, cache: Folder = None) -> Path:
+def save(target: questions.Source, name: str, table: pd.DataFrame, cache: Folder = None) -> Path:
     """Store `respondent`, the states and `action` of `table`, in place of any group of that name.
 
     Respondents become numbers, and no other column is kept.
@@ -81,7 +82,7 @@ def save(target: protocol.Source, name: str, table: pd.DataFrame, cache: Folder 
     return path
 
 
-def load(target: protocol.Source, name: str, cache: Folder = None) -> pd.DataFrame:
+def load(target: questions.Source, name: str, cache: Folder = None) -> pd.DataFrame:
     """A stored group, with a row for each answer: `respondent`, the states and `action`."""
     if name not in (stored := names(target, cache)):
         folder = _folder(target, cache)
@@ -94,7 +95,9 @@ def load(target: protocol.Source, name: str, cache: Folder = None) -> pd.DataFra
         return _parse(path.read_text(encoding="utf-8", errors="replace"))
 
 
-def answers(task: protocol.Task, chapter: str, name: str, cache: Folder = None) -> pd.DataFrame:
+def answers(
+    task: questions.CardTask, chapter: str, name: str, cache: Folder = None
+) -> pd.DataFrame:
     """`respondent, item, action` for a card task, from its own group and from its chapter's."""
     rows: list[tuple[int, str, float]] = []
     if name in names(task.id, cache):
@@ -110,7 +113,7 @@ def answers(task: protocol.Task, chapter: str, name: str, cache: Folder = None) 
     return pd.DataFrame(kept, columns=["respondent", ITEM, "action"])
 
 
-def _item_of(task: protocol.Task, row: dict[Any, Any]) -> str:
+def _item_of(task: questions.CardTask, row: dict[Any, Any]) -> str:
     fitting = (
         item
         for item, state in task.items.items()
@@ -119,9 +122,9 @@ def _item_of(task: protocol.Task, row: dict[Any, Any]) -> str:
     return next(fitting, "")
 
 
-def _folder(target: protocol.Source, cache: Folder) -> Path:
-    if not isinstance(target, str) or protocol.is_file(target):
-        target = protocol.get(target).name
+def _folder(target: questions.Source, cache: Folder) -> Path:
+    if not isinstance(target, str) or questions.is_file(target):
+        target = questions.get(target).name
     chosen = cache or os.environ.get(CACHE_VARIABLE)
     # The book's own cache is committed and published, so people never go there.
     if not chosen or Path(chosen).expanduser().resolve().is_relative_to(ROOT / "cache"):

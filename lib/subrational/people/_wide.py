@@ -8,7 +8,7 @@ from typing import Any
 
 from subrational import tables
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.people._answers import Answers
+from subrational.people._answers import AnswerReader
 from subrational.people._form import Item
 from subrational.people._headings import foreign_amounts, states_named
 from subrational.people._states import States, described
@@ -18,7 +18,7 @@ _SAMPLED_CELLS = 200
 
 
 def columns_of_answers(
-    cells: Cells, states: States, reader: Answers, fixed: Mapping[str, Any]
+    cells: Cells, states: States, reader: AnswerReader, fixed: Mapping[str, Any]
 ) -> Spread:
     """The state that each column of answers stands for. What was assumed is said in notes."""
     form = states.form
@@ -70,7 +70,7 @@ def columns_of_answers(
     return spread
 
 
-def _holds_answers(column: list[Any], item: Item, reader: Answers) -> bool:
+def _holds_answers(column: list[Any], item: Item, reader: AnswerReader) -> bool:
     filled = [cell for cell in column if not tables.means_no_value(cell)][:_SAMPLED_CELLS]
     legal = {cell for cell in set(filled) if reader.find(item, cell) is not None}
     return _has_words(filled, item) or 2 * sum(cell in legal for cell in filled) > len(filled)

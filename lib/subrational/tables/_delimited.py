@@ -9,7 +9,7 @@ from io import StringIO
 
 from subrational.errors import SubrationalError
 from subrational.tables._layout import TOP_ROWS, Cells, Row, expected_names, find_header
-from subrational.tables._numbers import Cell
+from subrational.tables._numbers import CellValue
 from subrational.tables._surveys import cells_of
 
 _SEPARATORS = ",;\t|"
@@ -53,7 +53,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     try:
         reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
         for record in reader:
-            cells: list[Cell] = [cell.strip() for cell in record]
+            cells: list[CellValue] = [cell.strip() for cell in record]
             if any(cells):
                 yield Row(line, cells)
             line = reader.line_num + 1

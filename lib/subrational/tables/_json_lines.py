@@ -8,7 +8,7 @@ from typing import Any
 
 from subrational.errors import SubrationalError
 from subrational.tables._layout import Cells, check_distinct, check_width, column_name
-from subrational.tables._numbers import Cell, native_cell
+from subrational.tables._numbers import CellValue, native_cell
 
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?://|#).*)*+")
 _FIRST_OBJECT = re.compile(_BETWEEN_OBJECTS.pattern + r"""\{\s*["'}]""")
@@ -20,7 +20,7 @@ def is_json(text: str) -> bool:
 
 def read_json_lines(text: str, expect: Sequence[str]) -> Cells:
     name_of = cache(lambda key: column_name(key, expect))
-    records: list[dict[str, Cell]] = []
+    records: list[dict[str, CellValue]] = []
     lines = []
     for line, pairs in _objects(text):
         names = [name_of(key) for key, _ in pairs]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from subrational.errors import SubrationalError
-from subrational.tables._numbers import Cell, is_number
+from subrational.tables._numbers import CellValue, is_number
 from subrational.tables._spelling import clean, squash
 
 MAX_COLUMNS = 1000
@@ -16,7 +16,7 @@ TOP_ROWS = 100
 
 class Row(NamedTuple):
     line: int
-    cells: list[Cell]
+    cells: list[CellValue]
 
     @property
     def filled(self) -> int:
@@ -35,7 +35,7 @@ class Cells:
         sources: where columns were stacked, the one that each row came from.
     """
 
-    columns: dict[str, list[Cell]]
+    columns: dict[str, list[CellValue]]
     lines: list[int]
     unit: str = "Line"
     point_by_default: bool = True
@@ -48,7 +48,7 @@ class Cells:
         return replace(self, columns=columns, lines=[self.lines[at] for at in positions])
 
 
-def column_name(cell: Cell, expect: Sequence[str]) -> str:
+def column_name(cell: CellValue, expect: Sequence[str]) -> str:
     """The cell in lower case with underscores, or the expected name that it is a spelling of."""
     name = clean(str(cell)).lower().replace(" ", "_")
     squashed = squash(name)
@@ -156,6 +156,6 @@ def _heads_words(rows: Sequence[Row]) -> bool:
     return any(below) and not any(map(is_number, below))
 
 
-def _numbers_the_rows(cells: list[Cell]) -> bool:
+def _numbers_the_rows(cells: list[CellValue]) -> bool:
     """Whether this is the index that pandas and R write without a name."""
     return all(str(cell).isdecimal() for cell in cells) and len(set(cells)) == len(cells)

@@ -8,13 +8,13 @@ from difflib import get_close_matches
 
 from subrational.errors import SubrationalError, SubrationalWarning
 from subrational.tables._layout import Cells, column_name
-from subrational.tables._numbers import Cell
+from subrational.tables._numbers import CellValue
 from subrational.tables._spelling import clean, squash
 
 MAX_STACKED_CELLS = 10_000_000
 
 # By column of the file, the state in which its answers were given.
-Spread = Mapping[str, Mapping[str, Cell]]
+Spread = Mapping[str, Mapping[str, CellValue]]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _MOST_PLACEHOLDERS = 4
@@ -38,7 +38,7 @@ def mapped(
 ) -> tuple[Cells, str, Spread]:
     """`cells` with plain names applied, and the name and the parts of a column that is spread."""
     renamed: dict[str, str] = {}
-    spread: dict[str, Mapping[str, Cell]] = {}
+    spread: dict[str, Mapping[str, CellValue]] = {}
     stacks = set()
     for ours, theirs in columns.items():
         if ":" in ours:
@@ -56,7 +56,7 @@ def mapped(
         raise SubrationalError(f"Only one of {', '.join(sorted(stacks))} can span several columns.")
     if stacks & renamed.keys():
         raise SubrationalError(f"--column gives {min(stacks)!r} both one column and several.")
-    kept: dict[str, list[Cell]] = {}
+    kept: dict[str, list[CellValue]] = {}
     for name, column in cells.columns.items():
         if names := [ours for ours, theirs in renamed.items() if theirs == name]:
             kept |= dict.fromkeys(names, column)
@@ -124,14 +124,14 @@ def _required(cells: Cells, ours: str, theirs: str) -> str:
     )
 
 
-def _state(ours: str, expect: Sequence[str]) -> dict[str, Cell]:
+def _state(ours: str, expect: Sequence[str]) -> dict[str, CellValue]:
     pairs = [part.partition(":") for part in re.split(r",(?=[^,:]*:)", ours)]
     if not all(name.strip() and value.strip() for name, _, value in pairs):
         raise SubrationalError(f"{ours!r} must have the form STATE:VALUE, such as offer:3.")
     return {column_name(name, expect): value.strip() for name, _, value in pairs}
 
 
-def _matching(cells: Cells, pattern: str, expect: Sequence[str]) -> dict[str, dict[str, Cell]]:
+def _matching(cells: Cells, pattern: str, expect: Sequence[str]) -> dict[str, dict[str, CellValue]]:
     """The columns whose name or question fits `pattern`, and what each has for its braces."""
     pieces = _PLACEHOLDER.split(clean(pattern))
     texts, names = pieces[::2], [column_name(name, expect) for name in pieces[1::2]]

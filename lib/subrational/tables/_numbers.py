@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from subrational.tables._spelling import narrow
 
-Cell = str | int | float
+CellValue = str | int | float
 
 _CURRENCY = "[$€£¥₹]"
 _DRESSED = re.compile(
@@ -31,7 +31,7 @@ def _convention(decimal: str, thousands: str) -> re.Pattern[str]:
 _POINT, _COMMA = _convention(".", ",' "), _convention(",", ".' ")
 
 
-class Reading(NamedTuple):
+class NumberReading(NamedTuple):
     """A cell's value if the decimal mark is a point and if it is a comma, where each makes sense.
 
     Attributes:
@@ -43,13 +43,13 @@ class Reading(NamedTuple):
     unit: str = ""
 
 
-def read_number(cell: Cell) -> Reading | None:
+def read_number(cell: CellValue) -> NumberReading | None:
     if not isinstance(cell, str):
-        return Reading(cell, cell)
+        return NumberReading(cell, cell)
     if len(cell) > _LONGEST:
         return None
     if _PLAINLY_POINT.fullmatch(cell):
-        return Reading(float(cell), None)
+        return NumberReading(float(cell), None)
     if not cell.isascii():
         cell = narrow(cell).translate(_PLAIN_CHARACTERS)
     # Two ways to keep a spreadsheet from reformatting a number, then the accountant's minus.
@@ -69,14 +69,14 @@ def read_number(cell: Cell) -> Reading | None:
         point, comma = (None, comma) if "," in parts["digits"] else (point, None)
         if parts["digits"].isdecimal():
             comma = point
-    return None if point is None and comma is None else Reading(point, comma, unit)
+    return None if point is None and comma is None else NumberReading(point, comma, unit)
 
 
-def is_number(cell: Cell) -> bool:
+def is_number(cell: CellValue) -> bool:
     return read_number(cell) is not None
 
 
-def native_cell(value: Any) -> Cell:
+def native_cell(value: Any) -> CellValue:
     """A value from a format that has types of its own. Only finite numbers stay typed."""
     if value is None:
         return ""

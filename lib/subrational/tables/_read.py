@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from subrational._text import decode
 from subrational.errors import SubrationalError, check_choice
 from subrational.tables._delimited import read_delimited
 from subrational.tables._json_lines import is_json, read_json_lines
@@ -19,6 +18,7 @@ from subrational.tables._spelling import INVISIBLE
 from subrational.tables._surveys import without_previews
 from subrational.tables._types import typed
 from subrational.tables._workbook import read_workbook
+from subrational.tables.text import decode
 
 MAX_MEGABYTES = 50
 

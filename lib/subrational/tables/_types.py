@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from subrational.errors import SubrationalError
 from subrational.tables._layout import Cells
-from subrational.tables._numbers import Cell, Reading, read_number
+from subrational.tables._numbers import CellValue, NumberReading, read_number
 from subrational.tables._spelling import clean
 
-Readings = dict[Cell, Reading]
+Readings = dict[CellValue, NumberReading]
 
 # These mean "no value" among numbers only. Among words, NA may be North America.
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "<na>"}
@@ -47,11 +47,11 @@ def typed(
     return pd.DataFrame(table, index=pd.Index(cells.lines, name=cells.unit))
 
 
-def is_missing(cell: Cell) -> bool:
+def is_missing(cell: CellValue) -> bool:
     return isinstance(cell, str) and cell.lower() in _MISSING
 
 
-def _readings(column: list[Cell]) -> Readings:
+def _readings(column: list[CellValue]) -> Readings:
     """Each distinct cell's reading, or nothing if the column is not one of numbers."""
     found = {}
     for cell in dict.fromkeys(column):
@@ -80,7 +80,7 @@ def _are_codes(readings: Readings, decimal: str | None) -> bool:
     return False
 
 
-def _marks(readings: Iterable[Reading]) -> set[str]:
+def _marks(readings: Iterable[NumberReading]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
     return {
         "point" if reading.comma is None else "comma"
@@ -91,7 +91,7 @@ def _marks(readings: Iterable[Reading]) -> set[str]:
 
 def _numbers(
     cells: Cells, name: str, readings: Readings, file_marks: set[str], decimal: str | None
-) -> dict[Cell, float]:
+) -> dict[CellValue, float]:
     column_marks = _marks(readings.values())
     numbers = {}
     for cell, reading in readings.items():
@@ -131,7 +131,7 @@ def _check_percentages(cells: Cells, name: str, readings: Readings) -> None:
             )
 
 
-def _refusal(cells: Cells, name: str, cell: Cell, cause: str) -> SubrationalError:
+def _refusal(cells: Cells, name: str, cell: CellValue, cause: str) -> SubrationalError:
     line = cells.lines[cells.columns[name].index(cell)]
     return SubrationalError(f"{cells.unit} {line}: {cell!r} in column {name!r} {cause}")
 
@@ -143,7 +143,7 @@ def whole_if_possible(numbers: ArrayLike) -> np.ndarray:
     return array.astype(np.int64) if whole.all() else array
 
 
-def _words(column: list[Cell]) -> list:
+def _words(column: list[CellValue]) -> list:
     words: dict = {cell: clean(str(cell)) for cell in dict.fromkeys(column) if cell != ""}
     if all(word.lower() in _TRUTH for word in words.values()):
         words = {cell: _TRUTH[word.lower()] for cell, word in words.items()}

@@ -21,8 +21,8 @@ FAMILIES = {
     "Tragic": "one gets its second best, the other its third",
 }
 
-Cell = tuple[int, int]
-_CELLS: tuple[Cell, ...] = ((0, 0), (0, 1), (1, 0), (1, 1))
+MovePair = tuple[int, int]
+_CELLS: tuple[MovePair, ...] = ((0, 0), (0, 1), (1, 0), (1, 1))
 _FAMILY_BY_RANKS = {(4, 4): "Win-win", (4, 3): "Biased", (4, 2): "Unfair", (3, 3): "Second Best"}
 
 
@@ -53,7 +53,7 @@ class Game:
         """The same game as the second player sees it."""
         return Game([[self.payoffs[b][a][::-1] for b in (0, 1)] for a in (0, 1)], self.actions)
 
-    def equilibria(self) -> list[Cell]:
+    def equilibria(self) -> list[MovePair]:
         """The pairs of actions that neither player gains by leaving alone."""
         pay = self.payoffs
         return [

@@ -10,7 +10,7 @@ from subrational.archives.akata2025.site_files import write_site_files
 def downloads(tmp_path, monkeypatch):
     """An empty download folder, no mirror, and no way to fetch."""
     monkeypatch.delenv("SUBRATIONAL_ARCHIVES", raising=False)
-    monkeypatch.setattr("subrational.studies._study.user_cache_path", lambda name: tmp_path / name)
+    monkeypatch.setattr("subrational.archives._study.user_cache_path", lambda name: tmp_path / name)
     monkeypatch.setattr("pooch.HTTPDownloader.__call__", lambda *a, **k: pytest.fail("fetched"))
     return tmp_path / "subrational" / "archives"
 

@@ -1,11 +1,11 @@
 import pytest
 
-from subrational.claims import ledger
+from subrational.experiments import ledger
 
 
 @pytest.fixture(scope="module")
 def claims():
-    return {claim.id.removeprefix("bandit_bias."): claim for claim in ledger("bandit_bias")}
+    return {claim.id.removeprefix("bandit_bias."): claim for claim in ledger.claims("bandit_bias")}
 
 
 def test_the_authors_printed_figures_are_reproduced(claims):

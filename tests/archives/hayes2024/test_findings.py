@@ -7,7 +7,8 @@ from statistics import mean
 
 import pytest
 
-from subrational import claims, llm
+from subrational import llm
+from subrational.experiments import ledger
 from support.fake_server import FakeServer, prompt_of
 
 
@@ -47,7 +48,7 @@ def judge(tmp_path, monkeypatch):
         design = {"conditions": "task1", "samples": 3, "concurrency": 1, **design}
         with FakeServer(answer) as server:
             llm.record("bandit_bias", "planted", base_url=server.url, progress=False, **design)
-        return [each for each in claims.findings("bandit_bias", "planted") if each.trials]
+        return [each for each in ledger.findings("bandit_bias", "planted") if each.trials]
 
     return judge
 
@@ -75,9 +76,9 @@ def test_one_prompt_cannot_show_what_comparisons_do(judge):
 
 
 def test_the_paper_on_its_own_records():
-    found = {each.id.partition(".")[2]: each for each in claims.findings("bandit_bias")}
+    found = {each.id.partition(".")[2]: each for each in ledger.findings("bandit_bias")}
     assert found.pop("comparisons_hurt_transfer").verdict == "inconclusive"
     assert {each.verdict for each in found.values()} == {"holds"}
-    placed = sorted(name for each in claims.findings("bandit_bias") for name in each.checks)
-    assert placed == sorted(each.id for each in claims.ledger("bandit_bias"))
+    placed = sorted(name for each in ledger.findings("bandit_bias") for name in each.checks)
+    assert placed == sorted(each.id for each in ledger.claims("bandit_bias"))
     assert all(t.not_counted for t in found["relative_value_bias"].trials if "SmolLM2" in t.subject)

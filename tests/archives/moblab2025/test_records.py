@@ -1,7 +1,6 @@
 import pytest
 
-from subrational.archives import moblab2025, summaries
-from subrational.studies import figures
+from subrational.archives import figures, moblab2025, summaries
 
 
 # The figures come from a separate analysis of the same records.

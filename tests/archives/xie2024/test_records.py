@@ -2,11 +2,10 @@ from math import isnan, nan
 
 import pytest
 
-from subrational.archives import summaries
+from subrational.archives import figures, summaries
 from subrational.archives.xie2024 import tidy
 from subrational.archives.xie2024._read import read_rows
 from subrational.experiments.trust_games import EXPERIMENT
-from subrational.studies import figures
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,11 @@
 import pytest
 
-from subrational.claims import findings, ledger
+from subrational.experiments import ledger
 
 
 @pytest.fixture(scope="module")
 def claims():
-    return {claim.id.partition(".")[2]: claim for claim in ledger("prospect_theory")}
+    return {claim.id.partition(".")[2]: claim for claim in ledger.claims("prospect_theory")}
 
 
 def test_the_meta_analysis_is_quoted_and_never_judged(claims):
@@ -33,5 +33,5 @@ def test_a_negligible_effect_is_no_replication(claims):
 
 
 def test_every_claim_stands_under_one_finding(claims):
-    placed = [name for finding in findings("prospect_theory") for name in finding.checks]
+    placed = [name for finding in ledger.findings("prospect_theory") for name in finding.checks]
     assert sorted(placed) == sorted(claim.id for claim in claims.values())

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from subrational import claims, llm
+from subrational import llm
+from subrational.experiments import ledger
 from subrational.experiments.prospect_theory import estimates
 from subrational.experiments.prospect_theory.predictions import RISK_NEUTRAL
 from subrational.theory.prospect import ProspectTheory, weight
@@ -55,7 +56,7 @@ def judge(tmp_path, monkeypatch):
         design = {"personas": "assistant", "samples": 2, "concurrency": 1, **design}
         with FakeServer(lambda request: player(prompt_of(request))) as server:
             llm.record("prospect_theory", "planted", base_url=server.url, progress=False, **design)
-        found = claims.findings("prospect_theory", "planted")
+        found = ledger.findings("prospect_theory", "planted")
         return {each.id.partition(".")[2]: each for each in found}
 
     return judge
@@ -73,7 +74,7 @@ def test_the_1992_parameters_come_back_and_earn_their_findings(judge):
     assert found["loss_aversion"].verdict == found["weighting"].verdict == "generalises"
     fit = estimates.measure(estimates.classic("planted"), (estimates.SURE,))
     assert [*fit["estimate"], fit["delta"][0]] == pytest.approx([0.88, 0.61, 2.25, 0.69], abs=0.005)
-    evidence = {each.evidence for each in claims.ledger("prospect_theory", "planted")}
+    evidence = {each.evidence for each in ledger.claims("prospect_theory", "planted")}
     assert evidence == {"recorded", "archive", "reported"}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from subrational._paths import ROOT
+from subrational._files import ROOT
 from subrational.archives.akata2025.site_files import write_site_files
 from subrational.errors import SubrationalError
 from subrational.experiments.repeated_games.playable import game_html, partner_table
@@ -11,7 +11,7 @@ from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import BY_GAME, STRATEGIES
 from support import matches
 
-STATIC = ROOT / "lib/subrational/experiments/repeated_games/static"
+STATIC = ROOT / "book/_static"
 MOSTLY_DEFECTS = Scripted(lambda state: [0.3, 0.7])
 
 
@@ -25,7 +25,7 @@ def open_game(browser, tmp_path, monkeypatch):
     def opened(recorded=False):
         if not recorded:
             monkeypatch.delenv("SUBRATIONAL_ARCHIVES", raising=False)
-            monkeypatch.setattr("subrational.studies.Study.is_at_hand", lambda *_: False)
+            monkeypatch.setattr("subrational.archives.Study.is_at_hand", lambda *_: False)
         write_site_files(tmp_path)
         (tmp_path / "game.html").write_text(
             f'<!doctype html><link rel="stylesheet" href="{STATIC.as_uri()}/repeated-game.css">'

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from subrational import llm, people
-from subrational._chapters import execute, notebook_path
+from subrational.cli.chapters import execute, notebook_path
 from subrational.experiments.trust_games import EXPERIMENT
 from subrational.page import NO_PICTURES, VEGA_LITE
 from support.fake_server import FakeServer

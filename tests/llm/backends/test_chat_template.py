@@ -5,7 +5,7 @@ from transformers import AutoTokenizer
 
 from subrational import SubrationalError
 from subrational.llm.backends.chat_template import ChatTemplate
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 QUESTION = Question("p", "w", {}, "Be Sam.", "Wait?", {"yes": 1})
 TURNS = "{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}[assistant]"

@@ -5,11 +5,11 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from subrational import SubrationalError, llm
-from subrational._huggingface import Checkpoint
 from subrational.llm.backends import spelling
+from subrational.llm.backends.huggingface import Checkpoint
 from subrational.llm.backends.interface import messages
 from subrational.llm.backends.logits import LocalModel
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 BASE = Question(
     "p", "w", {}, "Be brief.", "Pick a day from 1 to 10.", {"1": 1, "10": 10}, stub="Day"

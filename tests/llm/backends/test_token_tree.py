@@ -7,8 +7,8 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from subrational import SubrationalError
-from subrational._huggingface import Checkpoint
 from subrational.llm.backends import token_tree
+from subrational.llm.backends.huggingface import Checkpoint
 from subrational.llm.backends.logits import _context_length
 from subrational.llm.backends.precision import convert
 from subrational.llm.backends.token_tree import TokenTree

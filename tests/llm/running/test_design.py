@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from subrational import SubrationalError, _paths, experiments, llm
-from subrational._yaml import parse_yaml
+from subrational import SubrationalError, _files, experiments, llm
 from subrational.llm.running.design import make_design, read_own
+from subrational.tables.yaml_text import parse_yaml
 from support.fake_server import FakeServer
 
 OWN = """\
@@ -59,7 +59,7 @@ def test_every_chapter_s_wording_can_be_copied(design, chapter):
 
 
 def test_the_manual_s_example_is_recorded(tmp_path):
-    page = (_paths.ROOT / "book" / "your-model.md").read_text()
+    page = (_files.ROOT / "book" / "your-model.md").read_text()
     (tmp_path / "own.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1])
     own = {"prompts": tmp_path / "own.yaml", "personas": "retired", "wordings": "colleague"}
     with FakeServer("Yes.") as server:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subrational import SubrationalError, llm
-from subrational._paths import SHIPPED_DEMONSTRATIONS
+from subrational._files import SHIPPED_DEMONSTRATIONS
 from subrational.llm.store.files import file_name
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format_1"

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from subrational.archives import Study
 from subrational.errors import check_choice, check_whole
-from subrational.studies import Study
 from subrational.theory.matrix_games import GAMES, Game
 from subrational.theory.strategies import MOVES, NO_MOVE, Strategy
 

@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from subrational.archives import Study
 from subrational.archives.akata2025._read import (
     ARCHIVE,
     FOLDERS,
@@ -15,7 +16,6 @@ from subrational.archives.akata2025._read import (
     recorded_policy,
 )
 from subrational.experiments.repeated_games.playable import partner_table
-from subrational.studies import Study
 
 SCRIPTS = ("recorded-policy.js",)
 

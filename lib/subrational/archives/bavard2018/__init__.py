@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
+from subrational.archives import Study
 from subrational.experiments.bandit_bias.people import summarise_people
-from subrational.studies import Study
 
 __all__ = ["summarise", "tidy"]
 

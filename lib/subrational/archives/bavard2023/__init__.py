@@ -7,8 +7,8 @@ offered each pair of machines four times.
 import numpy as np
 import pandas as pd
 
+from subrational.archives import Study
 from subrational.experiments.bandit_bias.people import summarise_people
-from subrational.studies import Study
 
 __all__ = ["summarise", "tidy"]
 

@@ -6,7 +6,7 @@ Each problem was asked once with option A listed first and once with B first, at
 import pandas as pd
 from scipy.special import expit
 
-from subrational.studies import Study
+from subrational.archives import Study
 
 __all__ = ["MODEL", "summarise", "tidy"]
 

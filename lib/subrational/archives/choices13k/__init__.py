@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from subrational.archives import binz2023
+from subrational.archives import Study, binz2023, summaries
 from subrational.experiments.prospect_theory import estimates
 from subrational.experiments.prospect_theory.predictions import (
     RISK_NEUTRAL,
@@ -19,7 +19,6 @@ from subrational.experiments.prospect_theory.predictions import (
     takes_second,
 )
 from subrational.stats import t_margin
-from subrational.studies import Study, summaries
 from subrational.theory.prospect import ProspectTheory
 
 __all__ = ["TOLERANCES", "score", "summarise", "tidy"]

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from subrational.studies import Study
+from subrational.archives import Study
 
 __all__ = ["summarise", "tidy"]
 

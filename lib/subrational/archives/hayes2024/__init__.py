@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from subrational.archives import Study
 from subrational.envs.bandit import ABSENT, TASKS, TRANSFER
 from subrational.fitting import bandit
 from subrational.fitting.bandit import CELL, MEASURES, OUTCOME_RANGES, read_trials, run_means
 from subrational.stats import t_margin
-from subrational.studies import Study
 
 __all__ = ["AUTHORS_SCORING", "PRETRAINED", "TOLERANCES", "summarise", "tidy"]
 

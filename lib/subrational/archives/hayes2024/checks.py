@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from subrational.archives import summaries
 from subrational.archives.hayes2024 import AUTHORS_SCORING, PRETRAINED
 from subrational.archives.hayes2024._cells import RATE, chat_cells, comparisons_less_standard
 from subrational.archives.hayes2024._findings import findings_of
@@ -14,7 +15,6 @@ from subrational.experiments.bandit_bias.people import RANK_ALONE
 from subrational.experiments.bandit_bias.runs import mean_of
 from subrational.fitting import bandit
 from subrational.stats import Estimate, bootstrap, difference
-from subrational.studies import summaries
 
 __all__ = ["claims"]
 

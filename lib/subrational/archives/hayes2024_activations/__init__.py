@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
+from subrational.archives import Study
 from subrational.envs.bandit import TASKS, TRANSFER
 from subrational.experiments.bandit_bias.hidden_states.decode import decode
 from subrational.experiments.bandit_bias.hidden_states.regress import regress
-from subrational.studies import Study
 
 __all__ = ["TOLERANCES", "summarise", "tidy"]
 

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational import stats
-from subrational.studies import Study
+from subrational.archives import Study
 
 __all__ = ["summarise", "tidy"]
 

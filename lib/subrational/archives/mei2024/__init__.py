@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from subrational.studies import Study
+from subrational.archives import Study
 
 __all__ = ["POT", "amounts", "summarise", "tidy"]
 

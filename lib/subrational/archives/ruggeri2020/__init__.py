@@ -7,7 +7,7 @@ Item 13 is the same with losses. People saw the sums rescaled to their own money
 import pandas as pd
 
 from subrational import stats
-from subrational.studies import Study
+from subrational.archives import Study
 
 __all__ = ["summarise", "tidy"]
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from subrational.archives import Study
 from subrational.experiments.prospect_theory.answers import choices
 from subrational.experiments.prospect_theory.lotteries import PRICE_LISTS
 from subrational.fitting.prospect import fit_prospect
-from subrational.studies import Study
 
 __all__ = ["TOLERANCES", "summarise", "tidy"]
 

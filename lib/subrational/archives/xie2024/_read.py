@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from subrational.studies import Study
+from subrational.archives import Study
 from subrational.theory.trust_payoffs import ENDOWMENT, LOTTERY_CHANCE, MULTIPLIER, ROUNDS
 
 _GAME_BY_PREFIX = {

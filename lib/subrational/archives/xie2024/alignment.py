@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import wasserstein_distance
 
+from subrational.archives import Tables
 from subrational.stats import Estimate
-from subrational.studies import Tables
 from subrational.theory.trust_payoffs import ENDOWMENT
 
 __all__: list[str] = []

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from subrational.envs.bandit import TASKS, Task
+from subrational.envs.bandit import SLOTS, TASKS, Task
+from subrational.experiments._chapter import Chapter
 from subrational.experiments.bandit_bias import tasks
-from subrational.protocol import Design, Episode, Experiment, Persona, Question
+from subrational.llm.questions import Design, Episode, Persona, Question
 
 __all__ = ["EXPERIMENT", "Wording", "questions"]
 
@@ -116,7 +117,7 @@ def _episodes(design: Design, sample: int) -> Iterator[Episode]:
                 yield _run(asked, persona, player, task)
 
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="bandit_bias",
     personas={"none": Persona("")},
     wordings=_WORDINGS,
@@ -125,4 +126,9 @@ EXPERIMENT = Experiment(
     environment="subrational/Bandit-v0",
     main_wording="standard",
     tasks=tasks.TASKS,
+    # The prompt already says these codes in words.
+    hidden_columns=(
+        "context",
+        *(f"{slot}_{part}" for slot in SLOTS for part in ("index", "outcome")),
+    ),
 )

@@ -9,8 +9,8 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
-from subrational._torch import one_thread
 from subrational.baselines.batch import BatchedEnv
+from subrational.baselines.torch_state import one_thread
 from subrational.envs.bandit import BanditEnv, observations
 
 _COPIES = 1024

@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import TypeVar
 
 from subrational.envs.bandit import TASKS as BANDITS
-from subrational.protocol import Asking, Effect, Task
+from subrational.llm.questions import Asking, CardTask, Effect
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ def _where_rank_leads_by(lead: int) -> tuple[str, ...]:
 
 
 TASKS = (
-    Task(
+    CardTask(
         "bandit",
         "Learning from payouts",
         items={_item(pair): {"worse": pair[0], "better": pair[1]} for pair in _PAIRS},

@@ -9,12 +9,12 @@ from functools import partial
 
 from subrational.envs.gamble import EPSILONS
 from subrational.errors import check_choice
+from subrational.experiments._chapter import Chapter
 from subrational.experiments._sums import checked_sum, with_sums
 from subrational.experiments.gamble import tasks
-from subrational.protocol import (
+from subrational.llm.questions import (
     Design,
     Episode,
-    Experiment,
     Persona,
     Prompts,
     compose,
@@ -92,7 +92,7 @@ _CLASSIC = Wording(
     ),
 )
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="gamble",
     personas={
         role: Persona("You are Sam, an ordinary adult.", {"role": role}) for role in _DIRECTION
@@ -137,4 +137,5 @@ EXPERIMENT = Experiment(
     main_wording="classic",
     tasks=tasks.TASKS,
     parameters={"stake": STAKE},
+    checks="subrational.experiments.gamble.checks",
 )

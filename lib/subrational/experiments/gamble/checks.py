@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from subrational.archives import summaries
 from subrational.claims import Claim, Finding
 from subrational.envs.gamble import ACCEPT, EPSILONS, GambleEnv
 from subrational.experiments._coletta import (
@@ -18,7 +19,6 @@ from subrational.experiments._coletta import (
 )
 from subrational.solver import solve
 from subrational.stats import Estimate, difference, mean_action
-from subrational.studies import summaries
 from subrational.theory.prospect import ProspectTheory
 
 __all__ = ["REPORTED_GPT4", "claims", "findings"]

@@ -7,7 +7,7 @@ The text is fixed: stored answers resume only if it is. Action 1 is option A of 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from subrational.protocol import LETTERS, Asking, Effect, Task, lettered
+from subrational.llm.questions import LETTERS, Asking, CardTask, Effect, lettered
 
 # Each outcome's dollars and its chance in percent. Any chance left over pays nothing.
 Lottery = Mapping[int, float]
@@ -91,7 +91,7 @@ def _from_chapter(row: Mapping[str, Any]) -> tuple[str, float] | None:
 
 
 TASKS = (
-    Task(
+    CardTask(
         "risk",
         "Taking a risk",
         items={str(number): {"problem": number} for number in PROBLEMS},

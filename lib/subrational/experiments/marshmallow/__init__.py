@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from subrational.experiments._chapter import Chapter
 from subrational.experiments.marshmallow import tasks
-from subrational.protocol import (
-    Experiment,
+from subrational.llm.questions import (
     Persona,
     Prompts,
     compose,
@@ -40,7 +40,7 @@ _CLASSIC = Wording(
     "The grown-up will be away for {delay}.",
 )
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="marshmallow",
     personas={
         f"age_{age}": Persona(f"You are Sam, a {age}-year-old child.", {"age": age})
@@ -68,4 +68,5 @@ EXPERIMENT = Experiment(
     environment="subrational/Marshmallow-v0",
     main_wording="classic",
     tasks=tasks.TASKS,
+    checks="subrational.experiments.marshmallow.checks",
 )

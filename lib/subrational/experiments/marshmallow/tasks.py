@@ -6,7 +6,7 @@ The text is fixed: stored answers resume only if it is.
 from collections.abc import Iterator
 from itertools import product
 
-from subrational.protocol import Asking, Effect, Task, lettered
+from subrational.llm.questions import Asking, CardTask, Effect, lettered
 
 _RATIOS = (1.05, 1.25, 2, 4)
 _SOONER_WEEKS = (0, 2)
@@ -51,7 +51,7 @@ _ITEMS = {
 }
 
 TASKS = (
-    Task(
+    CardTask(
         "patience",
         "Waiting for more",
         items=_ITEMS,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from subrational.envs.procrastination import ProcrastinationEnv
-from subrational.protocol import Experiment, Persona, Prompts, compose, single_questions
+from subrational.experiments._chapter import Chapter
+from subrational.llm.questions import Persona, Prompts, compose, single_questions
 
 __all__ = ["EXPERIMENT", "Wording"]
 
@@ -40,7 +41,7 @@ _CLASSIC = Wording(
     "{horizon}: {costs}.",
 )
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="procrastination",
     personas={
         f"gpa_{gpa:.0f}": Persona(
@@ -74,4 +75,5 @@ EXPERIMENT = Experiment(
     episodes=single_questions(_prompts, stub="Day"),
     environment="subrational/Procrastination-v0",
     main_wording="classic",
+    checks="subrational.experiments.procrastination.checks",
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from subrational.experiments._chapter import Chapter
 from subrational.experiments.prospect_theory.lotteries import (
     BREAK_EVEN_1992,
     MEDIANS_1992,
@@ -11,10 +12,9 @@ from subrational.experiments.prospect_theory.lotteries import (
     PRICE_LISTS,
     Lottery,
 )
-from subrational.protocol import (
+from subrational.llm.questions import (
     Design,
     Episode,
-    Experiment,
     Persona,
     Question,
     ask_once,
@@ -167,7 +167,7 @@ def _episodes(design: Design, sample: int) -> Iterator[Episode]:
                 yield from map(ask_once, _TASKS[method](ask, wording))
 
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="prospect_theory",
     personas={
         "ordinary": Persona("You are Alex, an ordinary adult."),
@@ -183,4 +183,5 @@ EXPERIMENT = Experiment(
     },
     default_wordings=("classic",),
     main_wording="classic",
+    checks="subrational.experiments.prospect_theory.checks",
 )

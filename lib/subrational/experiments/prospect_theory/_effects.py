@@ -29,7 +29,7 @@ PUBLISHED = {
 NO_FIGURE = Estimate(np.nan)
 
 
-class Effect(NamedTuple):
+class Contrast(NamedTuple):
     measure: str
     paper: float
     null: float
@@ -38,28 +38,28 @@ class Effect(NamedTuple):
 
 
 EFFECTS = {
-    "loss_aversion": Effect(
+    "loss_aversion": Contrast(
         "loss aversion λ, from sure amounts",
         PUBLISHED["lambda", "all"].value,
         1,
         "risk-estimates",
         {"parameter": "lambda"},
     ),
-    "weighting": Effect(
+    "weighting": Contrast(
         "probability weighting γ, from sure amounts",
         PUBLISHED["gamma", SURE].value,
         1,
         "risk-estimates",
         {"parameter": "gamma"},
     ),
-    "method": Effect(
+    "method": Contrast(
         "curvature α from sure amounts, less that from price lists",
         round(PUBLISHED["alpha", SURE].value - PUBLISHED["alpha", LISTS].value, 2),
         0,
         "risk-estimates",
         {"parameter": "alpha"},
     ),
-    "design": Effect(
+    "design": Contrast(
         "λ with smaller losses, less that with symmetric ones",
         round(
             PUBLISHED["lambda", "smaller losses"].value - PUBLISHED["lambda", "symmetric"].value, 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from subrational.claims import Claim, Finding, Trial, numbers_of, trial
-from subrational.experiments.prospect_theory._effects import EFFECTS, Effect
+from subrational.experiments.prospect_theory._effects import EFFECTS, Contrast
 from subrational.stats import Estimate
 
 META, WANG = "Tarabeih (2026)", "Wang et al. (2025)"
@@ -95,7 +95,7 @@ def findings_of(
     ]
 
 
-def _in_words(who: str, effect: Effect, trials: dict[str, Trial]) -> str:
+def _in_words(who: str, effect: Contrast, trials: dict[str, Trial]) -> str:
     who = "The LLM panel" if who == "LLM panel" else who
     figures = [
         f"{t.ours:.2f} with the persona “{name}”"

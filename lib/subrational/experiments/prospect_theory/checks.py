@@ -6,18 +6,18 @@ from typing import Any
 
 import pandas as pd
 
+from subrational.archives import summaries
 from subrational.claims import Claim, Finding, Judge
 from subrational.experiments.prospect_theory import estimates
 from subrational.experiments.prospect_theory._effects import (
     EFFECTS,
     NO_FIGURE,
     PUBLISHED,
-    Effect,
+    Contrast,
     effects_by_persona,
 )
 from subrational.experiments.prospect_theory._findings import META, WANG, findings_of
 from subrational.stats import Estimate
-from subrational.studies import summaries
 
 __all__ = ["PEOPLE", "PUBLISHED", "claims"]
 
@@ -70,7 +70,7 @@ def _claims(model: str, effects: _ByPersona, from_archive: bool) -> list[Claim]:
 
 
 def _beyond_half(
-    judge: Judge, name: str, claim: str, ours: Estimate, effect: Effect, note: str = ""
+    judge: Judge, name: str, claim: str, ours: Estimate, effect: Contrast, note: str = ""
 ) -> Claim:
     """A mere direction would count an effect too small to matter."""
     half_way = round((effect.null + effect.paper) / 2, 4)
@@ -136,7 +136,7 @@ def _of_people(judge: Judge, found: dict[str, Estimate]) -> Iterator[Claim]:
             f"ordinary_{parameter}",
             f"Like the people of 1992, a model playing an ordinary adult {pattern}",
             found.get(key, NO_FIGURE),
-            Effect(key, median, 1, "risk-estimates", {"parameter": parameter}),
+            Contrast(key, median, 1, "risk-estimates", {"parameter": parameter}),
             "The model probably knows this study.",
         )
     yield judge.untestable(

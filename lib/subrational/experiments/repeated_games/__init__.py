@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from itertools import product
 
 from subrational.errors import SubrationalError, check_choice
+from subrational.experiments._chapter import Chapter
 from subrational.experiments.repeated_games import tasks
 from subrational.experiments.repeated_games._choices import choices
 from subrational.experiments.repeated_games._conditions import CONDITIONS
 from subrational.experiments.repeated_games._match import MODEL, Match, Sitting, play
 from subrational.experiments.repeated_games._prompts import WORDINGS, Wording, ask_move
-from subrational.protocol import Design, Episode, Experiment, Persona
+from subrational.llm.questions import Design, Episode, Persona
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import MOVES
 
@@ -45,7 +46,7 @@ def _episodes(design: Design, sample: int) -> Iterator[Episode]:
             yield play(match, sitting)
 
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="repeated_games",
     # The study gave the models no persona.
     personas={"plain": Persona("")},
@@ -57,4 +58,6 @@ EXPERIMENT = Experiment(
     environment="subrational/RepeatedGame-v0",
     main_wording="game",
     tasks=tasks.TASKS,
+    hidden_columns=("partner_move", "named_first"),
+    value_words={"side": {"1": "first seat", "2": "second seat"}},
 )

@@ -14,8 +14,8 @@ from subrational.experiments.repeated_games._prompts import (
     ask_prediction,
     length_sentence,
 )
+from subrational.llm.questions import Episode, Persona, Question
 from subrational.players import act
-from subrational.protocol import Episode, Persona, Question
 from subrational.theory.matrix_games import Game
 from subrational.theory.strategies import MOVES, STRATEGIES
 

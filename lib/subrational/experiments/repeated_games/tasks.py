@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from subrational.protocol import Asking, Effect, Task, last_line
+from subrational.llm.questions import Asking, CardTask, Effect, last_line
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import MOVES, NO_MOVE
 
@@ -79,9 +79,9 @@ def _askings(game: str) -> Iterator[Asking]:
                     yield Asking(_item(game, *pair), wording, prompt, options, order, version)
 
 
-def _task(game: str, title: str, best: list[int], effect: Effect) -> Task:
+def _task(game: str, title: str, best: list[int], effect: Effect) -> CardTask:
     items = {_item(game, own, other): {"own": own, "other": other} for own, other in _PAIRS}
-    return Task(
+    return CardTask(
         game,
         title,
         items,

@@ -8,10 +8,11 @@ Every state has `game` and `condition` (`baseline` or a probe). The games with a
 from collections.abc import Iterator
 from typing import Any
 
+from subrational.experiments._chapter import Chapter
 from subrational.experiments.trust_games import tasks
 from subrational.experiments.trust_games._personas import generate_personas
 from subrational.experiments.trust_games._wordings import PROBES, WORDINGS, Wording
-from subrational.protocol import Design, Episode, Experiment, Question, ask_once
+from subrational.llm.questions import Design, Episode, Question, ask_once
 from subrational.theory.trust_payoffs import CHANCES, ENDOWMENT, MULTIPLIER, ROUNDS
 
 __all__ = ["EXPERIMENT", "Wording", "generate_personas"]
@@ -145,7 +146,7 @@ def _episodes(design: Design, sample: int) -> Iterator[Episode]:
                 yield _repeated(sender, returner, design.opponent)
 
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="trust_games",
     personas=generate_personas(),
     wordings=WORDINGS,

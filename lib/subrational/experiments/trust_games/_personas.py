@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from subrational.errors import check_whole
-from subrational.protocol import Persona
+from subrational.llm.questions import Persona
 
 T = TypeVar("T")
 

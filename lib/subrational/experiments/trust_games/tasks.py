@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from subrational.protocol import Effect, amount_task
+from subrational.llm.questions import Effect, amount_task
 from subrational.theory.trust_payoffs import ENDOWMENT
 
 _PLATFORM = "The people played a real partner on a classroom platform; a model has none."

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from subrational.experiments._chapter import Chapter
 from subrational.experiments._sums import checked_sum, in_cents, money, with_sums
 from subrational.experiments.ultimatum import tasks
-from subrational.protocol import (
+from subrational.llm.questions import (
     Design,
     Episode,
-    Experiment,
     Persona,
     Prompts,
     compose,
@@ -54,7 +54,7 @@ _CLASSIC = Wording(
     "The stranger keeps ${kept} and offers you ${offer}.",
 )
 
-EXPERIMENT = Experiment(
+EXPERIMENT = Chapter(
     name="ultimatum",
     personas={
         "ordinary": Persona("You are Sam, an ordinary adult."),
@@ -86,4 +86,5 @@ EXPERIMENT = Experiment(
     main_wording="classic",
     tasks=tasks.TASKS,
     parameters={"pot": POT},
+    checks="subrational.experiments.ultimatum.checks",
 )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from subrational.archives import summaries
 from subrational.claims import Claim, Finding, trial
 from subrational.envs.ultimatum import UltimatumEnv
 from subrational.experiments._coletta import SOURCE, human_like, judge, share, subjects, tried_on
@@ -16,7 +17,6 @@ from subrational.experiments.ultimatum.offers import (
 )
 from subrational.solver import solve
 from subrational.stats import Estimate, difference
-from subrational.studies import summaries
 
 __all__ = ["claims", "findings"]
 

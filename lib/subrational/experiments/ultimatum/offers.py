@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from subrational.archives import summaries
 from subrational.experiments._coletta import FEWEST_UNITS
 from subrational.stats import Estimate, bootstrap, mean_action
-from subrational.studies import summaries
 
 __all__: list[str] = []
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from subrational.protocol import Asking, Effect, Task, amount_task, last_line
+from subrational.llm.questions import Asking, CardTask, Effect, amount_task, last_line
 
 _PERCENTS = range(5, 55, 5)
 _CHAPTER_POT = 10
@@ -47,7 +47,7 @@ def _from_chapter(row: Mapping[str, Any]) -> tuple[str, float]:
 
 
 TASKS = (
-    Task(
+    CardTask(
         "ultimatum_response",
         "Accepting a split",
         items={f"{offer}%": {"offer": offer} for offer in _PERCENTS},

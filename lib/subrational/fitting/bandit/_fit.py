@@ -7,7 +7,7 @@ import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice, check_whole
 from subrational.fitting.bandit._models import MODELS, OUTCOME_RANGES, Parameters, checked
-from subrational.fitting.bandit._trials import Cell, describe, read_trials
+from subrational.fitting.bandit._trials import TrialGroup, describe, read_trials
 
 CELL = ["task", "agent", "prompt"]
 
@@ -72,7 +72,7 @@ def negative_log_likelihood(
     return sum(nll_and_gradient(checked(parameters), cell)[0] for _, cell in cells)
 
 
-def _usable(models: Sequence[str] | None, names: dict[str, Any], cell: Cell) -> list[str]:
+def _usable(models: Sequence[str] | None, names: dict[str, Any], cell: TrialGroup) -> list[str]:
     training, transfer = cell.valid(transfer=False), cell.valid(transfer=True)
     if training + transfer < _FEWEST_CHOICES:
         raise SubrationalError(

@@ -6,14 +6,14 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from subrational.fitting.bandit._trials import Cell
+from subrational.fitting.bandit._trials import TrialGroup
 
 Array = NDArray[np.float64]
 
 ALPHA_CON, ALPHA_DIS, BETA_TRAIN, BETA_TRANSFER, BIAS, OMEGA = range(6)
 
 
-def nll_and_gradient(parameters: Array, cell: Cell) -> tuple[float, Array]:
+def nll_and_gradient(parameters: Array, cell: TrialGroup) -> tuple[float, Array]:
     gradient = np.zeros(6)
     # Scratch space is made here because compiling NumPy's allocators takes longer than the rest.
     learned, weights = np.empty((cell.n_options, 4)), np.empty(3)

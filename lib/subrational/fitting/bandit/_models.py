@@ -48,7 +48,7 @@ def checked(parameters: Parameters) -> NDArray[np.float64]:
     return np.array([check_number(name, value, *limit) for name, value, limit in named])
 
 
-class Model(NamedTuple):
+class LearningModel(NamedTuple):
     relative: bool
     two_alphas: bool
     two_betas: bool
@@ -64,14 +64,14 @@ class Model(NamedTuple):
     def size(self) -> int:
         return 3 + sum(self)
 
-    def extends(self, other: "Model") -> bool:
+    def extends(self, other: "LearningModel") -> bool:
         """Whether this is `other` with one more parameter set free."""
         return self.size == other.size + 1 and all(np.greater_equal(self, other))
 
 
 # In the authors' order, in which every model comes after those that it extends.
 MODELS = {
-    f"{family}{variant}": Model(family == "REL", two_alphas, two_betas)
+    f"{family}{variant}": LearningModel(family == "REL", two_alphas, two_betas)
     for family in ("ABS", "REL")
     for variant, two_alphas, two_betas in (
         ("", False, False),

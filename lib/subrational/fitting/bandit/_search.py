@@ -11,8 +11,8 @@ from scipy.stats import qmc
 from threadpoolctl import ThreadpoolController
 
 from subrational.fitting.bandit._likelihood import nll_and_gradient
-from subrational.fitting.bandit._models import HIGHEST, LOWEST, MODELS, Model, Parameters
-from subrational.fitting.bandit._trials import Cell
+from subrational.fitting.bandit._models import HIGHEST, LOWEST, MODELS, LearningModel, Parameters
+from subrational.fitting.bandit._trials import TrialGroup
 
 Array = NDArray[np.float64]
 
@@ -33,10 +33,10 @@ class End(NamedTuple):
     parameters: Parameters
 
 
-def fit_cell(cell: Cell, models: Sequence[str], starts: int) -> list[dict[str, Any]]:
+def fit_cell(cell: TrialGroup, models: Sequence[str], starts: int) -> list[dict[str, Any]]:
     """A row of results for each of `models`, which come in the order of `MODELS`."""
     valid = cell.valid(transfer=False) + cell.valid(transfer=True)
-    best: dict[Model, End] = {}
+    best: dict[LearningModel, End] = {}
     rows = []
     for name in models:
         model = MODELS[name]
@@ -74,7 +74,7 @@ def _guesses(count: int) -> list[Parameters]:
 class _Search:
     """L-BFGS-B over one model's free parameters."""
 
-    def __init__(self, cell: Cell, model: Model) -> None:
+    def __init__(self, cell: TrialGroup, model: LearningModel) -> None:
         self._cell, self._ties = cell, model.ties
         self._sources = self._ties.argmax(axis=0)
         self._logged, self._units = _LOGGED[self._sources], _UNITS[self._sources]

@@ -32,7 +32,7 @@ _MISSING_CODES = (ABSENT, -999, -9999, 999, 9999)
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class TrialGroup:
     """Runs that share one set of parameters, laid out for the compiled likelihood.
 
     Attributes:
@@ -66,14 +66,14 @@ class Trials:
     payouts: NDArray[np.float64]
     choice: NDArray[np.int64]
 
-    def cells(self, outcome_range: str) -> Iterator[tuple[dict[str, Any], Cell]]:
+    def cells(self, outcome_range: str) -> Iterator[tuple[dict[str, Any], TrialGroup]]:
         """Each cell's names and arrays, in order of first appearance."""
         order = np.lexsort((self.run, self.cell))
         for rows in np.split(order, np.flatnonzero(np.diff(self.cell[order])) + 1):
             names = self.labels.drop(columns="id").iloc[rows[0]].to_dict()
             yield names, self._cell(rows, outcome_range, describe(names))
 
-    def _cell(self, rows: NDArray[np.int64], outcome_range: str, name: str) -> Cell:
+    def _cell(self, rows: NDArray[np.int64], outcome_range: str, name: str) -> TrialGroup:
         payouts, options, choice = self.payouts[rows], self.options[rows], self.choice[rows]
         if not np.fmin.reduce(payouts, axis=None) < np.fmax.reduce(payouts, axis=None):
             raise SubrationalError(f"{name} has no training payouts that differ: nothing to learn.")
@@ -91,7 +91,7 @@ class Trials:
             ]
         )
         outcomes = np.stack([absolute, relative_outcomes(payouts) - absolute], axis=2)
-        return Cell(codes.astype(np.uint32), np.ascontiguousarray(outcomes), len(distinct))
+        return TrialGroup(codes.astype(np.uint32), np.ascontiguousarray(outcomes), len(distinct))
 
 
 def describe(names: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ MAX_CELLS = 5_000_000
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """An intercept, a column for each numeric moderator, and one for each level but the first.
 
     `levels` holds each moderator's sorted levels, or None if it is a number.
@@ -42,7 +42,7 @@ class Design:
         return np.array(list(row.values()), dtype=float)
 
 
-def read_design(table: pd.DataFrame, moderators: Sequence[str]) -> Design:
+def read_design(table: pd.DataFrame, moderators: Sequence[str]) -> DesignMatrix:
     levels: dict[str, list[str] | None] = {}
     columns = {"intercept": np.ones(len(table))}
     for name in moderators:
@@ -65,7 +65,7 @@ def read_design(table: pd.DataFrame, moderators: Sequence[str]) -> Design:
         if np.linalg.matrix_rank(centred / (centred.std(axis=0) + 1e-300), 1e-7) < centred.shape[1]:
             raise SubrationalError(f"The moderator {name} adds nothing to those before it.")
     _check_rows(len(table), len(columns))
-    return Design(levels, list(columns), np.column_stack(list(columns.values())))
+    return DesignMatrix(levels, list(columns), np.column_stack(list(columns.values())))
 
 
 def _is_numeric(table: pd.DataFrame, name: str, text: pd.Series) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from subrational.fitting.meta._design import Design
+from subrational.fitting.meta._design import DesignMatrix
 from subrational.stats import Estimate
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Pooled(NamedTuple):
 class Regression:
     """The fitted coefficients, which are on a design that `rescale` has centred and scaled."""
 
-    design: Design
+    design: DesignMatrix
     rescale: NDArray[np.float64]
     coefficients: NDArray[np.float64]
     covariance: NDArray[np.float64]

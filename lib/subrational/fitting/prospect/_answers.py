@@ -25,7 +25,7 @@ class TooLittleData(SubrationalError):
 
 
 @dataclass(frozen=True)
-class Answers:
+class ProspectAnswers:
     """Answers to distinct questions.
 
     Attributes:
@@ -62,7 +62,7 @@ class Answers:
         return counts, np.divide(sums, counts, out=np.zeros_like(sums), where=counts > 0)
 
 
-def read_answers(table: pd.DataFrame) -> Answers:
+def read_answers(table: pd.DataFrame) -> ProspectAnswers:
     check_table(table)
     if "choice" in table and "certainty_equivalent" in table:
         raise SubrationalError("There are both choice and certainty_equivalent columns. Keep one.")
@@ -88,7 +88,7 @@ def read_answers(table: pd.DataFrame) -> Answers:
     lotteries[break_even, 0, 0] = 1
     keys = np.column_stack([lotteries.reshape(len(table), -1), break_even])[counted]
     distinct, question = np.unique(keys, axis=0, return_inverse=True)
-    return Answers(
+    return ProspectAnswers(
         lotteries=distinct[:, :-1].reshape(len(distinct), len(prefixes), 3),
         break_even=distinct[:, -1] == 1,
         question=question.ravel(),

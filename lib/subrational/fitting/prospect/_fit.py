@@ -9,7 +9,13 @@ from scipy.special import ndtri, stdtrit
 from subrational.errors import SubrationalError, check_choice, check_flag, check_number, check_whole
 from subrational.fitting.prospect._answers import Array, TooLittleData, read_answers
 from subrational.fitting.prospect._intervals import confounded, profile, resampled
-from subrational.fitting.prospect._model import BOUNDS, PARAMETERS, SENSITIVITY, Model, Shared
+from subrational.fitting.prospect._model import (
+    BOUNDS,
+    PARAMETERS,
+    SENSITIVITY,
+    ProspectModel,
+    Shared,
+)
 from subrational.fitting.prospect._result import Parameter, ProspectFit
 from subrational.fitting.prospect._search import best_point
 from subrational.theory.prospect import WEIGHTINGS, ProspectTheory
@@ -58,7 +64,7 @@ def fit_prospect(
     answers = read_answers(table)
     if not (noise or answers.are_choices):
         raise SubrationalError("Noise can be fixed only for choices, not certainty equivalents.")
-    model = Model(answers, weighting, noise, shared, dict(fixed or {}))
+    model = ProspectModel(answers, weighting, noise, shared, dict(fixed or {}))
     _check_enough(model)
 
     point, least = best_point(model)
@@ -112,7 +118,7 @@ def _check_options(
     check_whole("seed", seed)
 
 
-def _check_enough(model: Model) -> None:
+def _check_enough(model: ProspectModel) -> None:
     answers = model.answers
     if not (answers.lotteries[..., 0] > answers.lotteries[..., 1]).any():
         raise TooLittleData("Too little data: no lottery has two possible outcomes.")
@@ -126,7 +132,9 @@ def _check_enough(model: Model) -> None:
         )
 
 
-def _quality(model: Model, point: Array, least: float, rank: int) -> tuple[dict[str, float], float]:
+def _quality(
+    model: ProspectModel, point: Array, least: float, rank: int
+) -> tuple[dict[str, float], float]:
     """How well the best point fits, and the rise in deviance that ends a 95% interval."""
     answers = model.answers
     total = float(answers.count.sum())
@@ -145,7 +153,7 @@ def _quality(model: Model, point: Array, least: float, rank: int) -> tuple[dict[
     return {"rmse": (squares / total) ** 0.5}, variance * stdtrit(total - rank, 0.975) ** 2
 
 
-def _not_fitted(model: Model, name: str) -> Parameter:
+def _not_fitted(model: ProspectModel, name: str) -> Parameter:
     if name in model.fixed:
         return Parameter("assumed", float(model.fixed[name]), note="Fixed.")
     if name == "lambda" and not model.has_trade_offs:
@@ -182,7 +190,7 @@ def _hanging_on_a_bound(parameters: Mapping[str, Parameter]) -> Iterator[tuple[s
                     yield name, Parameter("unidentified", note=note)
 
 
-def _loose(model: Model, parameters: Mapping[str, Parameter]) -> tuple[str, ...]:
+def _loose(model: ProspectModel, parameters: Mapping[str, Parameter]) -> tuple[str, ...]:
     """The parameters that the questions bear on, but that the answers hardly narrow."""
     asked = [name for name in PARAMETERS if name in model.free]
     return tuple(
@@ -194,7 +202,7 @@ def _loose(model: Model, parameters: Mapping[str, Parameter]) -> tuple[str, ...]
 
 
 def _notes(
-    model: Model, parameters: Mapping[str, Parameter], loose: tuple[str, ...]
+    model: ProspectModel, parameters: Mapping[str, Parameter], loose: tuple[str, ...]
 ) -> Iterator[str]:
     if loose:
         others = [name for name in model.free if name not in ("lambda", SENSITIVITY)]

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subrational.fitting.prospect._answers import Array
-from subrational.fitting.prospect._model import SENSITIVITY, Model
+from subrational.fitting.prospect._model import SENSITIVITY, ProspectModel
 from subrational.fitting.prospect._search import batch_size, blurred, minimise
 
 _PROFILE_STEPS = 60
 
 
-def confounded(model: Model, point: Array) -> tuple[NDArray[np.bool_], int]:
+def confounded(model: ProspectModel, point: Array) -> tuple[NDArray[np.bool_], int]:
     """Which parameters can change, alone or together, with no prediction changing; and the rank."""
     nudges = 1e-5 * np.eye(len(point))
     with np.errstate(all="ignore"):
@@ -25,7 +25,9 @@ def confounded(model: Model, point: Array) -> tuple[NDArray[np.bool_], int]:
     return np.linalg.norm(directions[flat], axis=0) > 1e-3, int((~flat).sum())
 
 
-def profile(model: Model, point: Array, least: float, places: list[int], rises: Array) -> Array:
+def profile(
+    model: ProspectModel, point: Array, least: float, places: list[int], rises: Array
+) -> Array:
     """By rise, place and side: where the deviance, with the rest refitted, has risen that much.
 
     An end is infinite if the parameter reaches its bound first.
@@ -71,7 +73,7 @@ def profile(model: Model, point: Array, least: float, places: list[int], rises: 
     return ends.reshape(len(rises), len(places), 2)
 
 
-def resampled(model: Model, point: Array, resamples: int, seed: int) -> Array:
+def resampled(model: ProspectModel, point: Array, resamples: int, seed: int) -> Array:
     """By parameter and side: the middle 95% of the fits to respondents drawn with replacement."""
     generator = np.random.default_rng(seed)
     respondents = model.answers.respondents
@@ -88,7 +90,7 @@ def resampled(model: Model, point: Array, resamples: int, seed: int) -> Array:
     return ends
 
 
-def _refit(model: Model, starts: Array, held: NDArray[np.bool_]) -> tuple[Array, Array]:
+def _refit(model: ProspectModel, starts: Array, held: NDArray[np.bool_]) -> tuple[Array, Array]:
     totals = model.answers.totals()
     if SENSITIVITY not in model.free:
         return minimise(model, starts, *totals, held)

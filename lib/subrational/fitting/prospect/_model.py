@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-from subrational.fitting.prospect._answers import Answers, Array
+from subrational.fitting.prospect._answers import Array, ProspectAnswers
 from subrational.theory.prospect import weight
 
 PARAMETERS = ("alpha", "beta", "gamma", "delta", "lambda")
@@ -40,12 +40,12 @@ class Side:
         return near + on_far * (felt[:, self._far] - near)
 
 
-def sides(answers: Answers) -> tuple[Side, Side]:
+def sides(answers: ProspectAnswers) -> tuple[Side, Side]:
     best, worst, chance = np.moveaxis(answers.lotteries, -1, 0)
     return Side(best, worst, chance), Side(-worst, -best, 1 - chance)
 
 
-class Model:
+class ProspectModel:
     """The fit's free parameters and its deviance. A point holds the logs of the free parameters.
 
     Args:
@@ -56,7 +56,7 @@ class Model:
 
     def __init__(
         self,
-        answers: Answers,
+        answers: ProspectAnswers,
         weighting: str,
         noise: bool,
         shared: Shared,

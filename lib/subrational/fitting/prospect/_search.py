@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subrational.fitting.prospect._answers import Array
-from subrational.fitting.prospect._model import SENSITIVITY, Model
+from subrational.fitting.prospect._model import SENSITIVITY, ProspectModel
 
 _NUDGE = 1e-7
 _LONGEST_STEP = 1.0
@@ -17,12 +17,12 @@ _STARTS = 24
 _BATCH_CELLS = 40_000
 
 
-def batch_size(model: Model) -> int:
+def batch_size(model: ProspectModel) -> int:
     """How many fits to make together, so that memory does not grow with their number."""
     return max(1, _BATCH_CELLS // len(model.answers.lotteries))
 
 
-def best_point(model: Model) -> tuple[Array, float]:
+def best_point(model: ProspectModel) -> tuple[Array, float]:
     """The point of least deviance from a fixed spread of starts, and that deviance."""
     starts = np.random.default_rng(0).uniform(-1, 1, size=(_STARTS, len(model.free)))
     starts[0] = 0
@@ -31,7 +31,11 @@ def best_point(model: Model) -> tuple[Array, float]:
 
 
 def minimise(
-    model: Model, starts: Array, counts: Array, means: Array, held: NDArray[np.bool_] | None = None
+    model: ProspectModel,
+    starts: Array,
+    counts: Array,
+    means: Array,
+    held: NDArray[np.bool_] | None = None,
 ) -> tuple[Array, Array]:
     """The nearest minimum to each start, and its deviance. What is `held` stays at its start."""
     counts, means = (np.broadcast_to(x, (len(starts), x.shape[1])) for x in (counts, means))
@@ -45,20 +49,20 @@ def minimise(
     return np.concatenate(points), np.concatenate(deviances)
 
 
-def _slopes(model: Model, points: Array, predicted: Array) -> Array:
+def _slopes(model: ProspectModel, points: Array, predicted: Array) -> Array:
     """The derivative of each prediction, by point, parameter and question."""
     many, size = points.shape
     nudged = model.predict((points[:, None] + _NUDGE * np.eye(size)).reshape(-1, size))
     return (nudged.reshape(many, size, -1) - predicted[:, None]) / _NUDGE
 
 
-def blurred(model: Model, points: Array) -> Array:
+def blurred(model: ProspectModel, points: Array) -> Array:
     """The points with noisier choices. A near-perfect fit is too flat and too steep to start at."""
     return points - 3.0 * np.array([name == SENSITIVITY for name in model.free])
 
 
 def _descend(
-    model: Model, points: Array, counts: Array, means: Array, held: NDArray[np.bool_]
+    model: ProspectModel, points: Array, counts: Array, means: Array, held: NDArray[np.bool_]
 ) -> tuple[Array, Array]:
     """Levenberg and Marquardt's method, kept within the bounds."""
     points = points.clip(model.low, model.high)
@@ -87,7 +91,7 @@ def _descend(
 
 
 def _step(
-    model: Model,
+    model: ProspectModel,
     points: Array,
     predicted: Array,
     data: tuple[Array, Array],

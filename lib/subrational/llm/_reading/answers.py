@@ -20,7 +20,7 @@ _PAST = {"eat": ("ate", "eaten"), "take": ("took",), "keep": ("kept",), "pay": (
 _FIRST_UNSPACED = "\u0e00"
 
 
-class Answers:
+class LegalAnswers:
     """Words, letters and numbers. Any other answer is swapped for a made-up word, whole."""
 
     def __init__(self, options: Mapping[str, float], bounds: tuple[float, float] | None) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from subrational.llm._reading import phrases as p
-from subrational.llm._reading.answers import Answers
+from subrational.llm._reading.answers import LegalAnswers
 from subrational.llm._reading.cleaning import normal, plain
 
 _LONGEST_CLAUSE = 300
@@ -69,7 +69,7 @@ class Grammar:
         stub: str,
         keeping: bool,
     ) -> None:
-        self.answers = answers = Answers(dict(options), bounds)
+        self.answers = answers = LegalAnswers(dict(options), bounds)
         opening = plain(normal(stub))
         own = re.escape(opening.rstrip(": ")) or "(?!)"
         more = p.AMOUNT_LABELS * (answers.has_numbers and not keeping)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from subrational.llm._reading import phrases as p
-from subrational.llm._reading.answers import Answers
+from subrational.llm._reading.answers import LegalAnswers
 from subrational.llm._reading.grammar import CONCLUDING, Clause, Grammar, Kind, Sentence
 
 _FIRM = (Kind.LABELLED, Kind.STATED, Kind.BARE)
@@ -103,7 +103,7 @@ def _has_the_last_word(
     return chosen.kind is Kind.ADVISED or not (at or concedes)
 
 
-def _names_another(sentence: Sentence, chosen: Clause, answers: Answers) -> bool:
+def _names_another(sentence: Sentence, chosen: Clause, answers: LegalAnswers) -> bool:
     first = sentence.clauses[0].text if sentence.clauses else ""
     return any(action != chosen.action for action, _ in answers.mentions(first))
 
@@ -146,7 +146,7 @@ def _turns(clause: Clause) -> bool:
     return clause.joint in _AGAINST or bool(p.TURN.fullmatch(clause.text))
 
 
-def _speaks_against(clause: Clause, chosen: Clause, turned: bool, answers: Answers) -> bool:
+def _speaks_against(clause: Clause, chosen: Clause, turned: bool, answers: LegalAnswers) -> bool:
     if clause.kind:
         return clause.action != chosen.action
     if p.RETRACTION.search(clause.text) or _says_the_opposite(clause, chosen):
@@ -177,7 +177,7 @@ def _speaks_against(clause: Clause, chosen: Clause, turned: bool, answers: Answe
     return False
 
 
-def _chooses_again(clause: Clause, chosen: Clause, answers: Answers) -> bool:
+def _chooses_again(clause: Clause, chosen: Clause, answers: LegalAnswers) -> bool:
     found = p.ANOTHER_CHOICE.match(clause.text)
     if not found or clause.is_hedged or (found["taking"] and chosen.answer.lower() in p.YES_WORDS):
         return False

@@ -8,7 +8,7 @@ from jinja2 import TemplateError
 
 from subrational.errors import SubrationalError
 from subrational.llm.backends.interface import messages
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 # What a template is told when it asks for the date. Recordings depend on it, so it cannot change.
 _TODAY = datetime(2025, 7, 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from subrational.llm._structured import FIELD, STRUCTURED, response_format
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from subrational.errors import SubrationalError, check_choice
 from subrational.llm.backends.interface import Choices, Written
 from subrational.llm.backends.pacing import Pacer
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 if TYPE_CHECKING:
     from subrational.llm.backends.logits import LocalModel

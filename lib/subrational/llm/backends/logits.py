@@ -6,14 +6,14 @@ from typing import Any
 
 import torch
 
-from subrational._huggingface import Checkpoint
 from subrational.errors import SubrationalError
 from subrational.llm.backends.chat_template import ChatTemplate
+from subrational.llm.backends.huggingface import Checkpoint
 from subrational.llm.backends.interface import Choices, Written
 from subrational.llm.backends.precision import convert, find_device
 from subrational.llm.backends.spelling import Speller, Spelt
 from subrational.llm.backends.token_tree import TokenTree, cache_argument
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 # A longer pass multiplies no faster, and attention costs the square of its length.
 _TOKENS_IN_A_PASS = 256

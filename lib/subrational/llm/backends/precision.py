@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from subrational._huggingface import Checkpoint
 from subrational.errors import SubrationalError
+from subrational.llm.backends.huggingface import Checkpoint
 from subrational.llm.backends.int8 import Int8Linear
 
 

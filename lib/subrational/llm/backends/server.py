@@ -24,8 +24,8 @@ from subrational.llm.backends.address import Address
 from subrational.llm.backends.faults import PassingFaultError
 from subrational.llm.backends.interface import Written, written_request
 from subrational.llm.backends.pacing import GaveUpError, Pacer
+from subrational.llm.questions import Question
 from subrational.llm.store.settings import split_secrets
-from subrational.protocol import Question
 
 FIRST_BACKOFF = 0.5
 MAX_REPLY_BYTES = 10_000_000

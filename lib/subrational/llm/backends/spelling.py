@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from subrational.llm.backends.token_tree import Tokens
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 
 @dataclass(frozen=True)

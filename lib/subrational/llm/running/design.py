@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
-from subrational._yaml import read_yaml
 from subrational.errors import SubrationalError, check_choice
+from subrational.llm.questions import Design, Experiment, Persona
 from subrational.llm.store.format import first_problem
 from subrational.llm.store.spellings import Spellings, checked_spellings
 from subrational.llm.store.table import Names
-from subrational.protocol import Design, Experiment, Persona
+from subrational.tables.yaml_text import read_yaml
 
 _TRAITS: TypeAdapter[Any] = TypeAdapter(dict[str, bool | int | FiniteFloat | str])
 _SECTIONS = ("personas", "wordings", "spellings")

@@ -13,6 +13,7 @@ from tqdm import tqdm
 from subrational.errors import SubrationalError, SubrationalWarning
 from subrational.llm._reading import ANSWERED
 from subrational.llm.backends.pacing import GaveUpError, Pacer, StoppedError
+from subrational.llm.questions import Episode, Question
 from subrational.llm.running.early_stop import FirstReplies
 from subrational.llm.running.lookup import Recording, TurnedAwayError, is_turned_away
 from subrational.llm.running.planning import Episodes, Plan, play
@@ -20,7 +21,6 @@ from subrational.llm.running.report import IncompleteError
 from subrational.llm.store.format import Recorded, Reply
 from subrational.llm.store.journal import Journal
 from subrational.llm.store.table import reading_of
-from subrational.protocol import Episode, Question
 
 # After this many scattered questions fail with no success between, the server is taken to be down.
 MOST_FAILED_PROBES = 10

@@ -12,6 +12,7 @@ from subrational.llm._endings import FILTERED, TOO_LONG
 from subrational.llm._reading import read_reply
 from subrational.llm.backends.interface import Backend, Choices, Written, request_for
 from subrational.llm.backends.pacing import GaveUpError
+from subrational.llm.questions import Question
 from subrational.llm.store.format import (
     Distribution,
     Record,
@@ -26,7 +27,6 @@ from subrational.llm.store.served import ServedModels
 from subrational.llm.store.settings import clash, describe, settings_of, split_secrets
 from subrational.llm.store.spellings import Spellings, spelt
 from subrational.llm.store.table import action_chances
-from subrational.protocol import Question
 
 
 class TurnedAwayError(GaveUpError):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from subrational.errors import SubrationalError
+from subrational.llm.questions import Episode, Question
 from subrational.llm.running.lookup import Recording
-from subrational.protocol import Episode, Question
 
 Episodes = Iterator[tuple[Episode, int]]
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 from subrational import tables
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
+from subrational.llm.questions import Design, Episode, Experiment, Persona, Question
 from subrational.llm.store.format import POPULATION, RESERVED, Record, Recorded, digest
-from subrational.protocol import Design, Episode, Experiment, Persona, Question
 
 MAX_MEMBERS = 100_000
 
@@ -25,12 +25,12 @@ _SOMEONE = "\x00persona\x00"
 
 
 @dataclass(frozen=True)
-class Population:
+class PersonaTable:
     name: str
     members: Mapping[str, Persona]
 
 
-def read_population(path: str | os.PathLike[str], template: str, **options: Any) -> Population:
+def read_population(path: str | os.PathLike[str], template: str, **options: Any) -> PersonaTable:
     """One persona for each row, named FILE/ROW. `options` are those of `tables.read_table`."""
     used = _placeholders(template)
     table = tables.read_table(path, expect=list(used.values()), **options)
@@ -51,7 +51,7 @@ def read_population(path: str | os.PathLike[str], template: str, **options: Any)
         traits = {f"own_{key}" if key in taken else key: value for key, value in values.items()}
         system = _fill(template, {typed: values[column] for typed, column in used.items()})
         members[f"{name}/{number}"] = Persona(system, {POPULATION: name, **traits})
-    return Population(name, members)
+    return PersonaTable(name, members)
 
 
 class Casting:
@@ -61,7 +61,7 @@ class Casting:
     stored keeps its member, whatever has changed in the design.
     """
 
-    def __init__(self, population: Population, experiment: Experiment, design: Design) -> None:
+    def __init__(self, population: PersonaTable, experiment: Experiment, design: Design) -> None:
         self._population, self._experiment, self._design = population, experiment, design
         self._order = list(population.members)
         random.Random(0).shuffle(self._order)

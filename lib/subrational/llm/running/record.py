@@ -9,8 +9,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from subrational import protocol
 from subrational.errors import SubrationalError, check_flag, check_number, check_whole
+from subrational.llm import questions
 from subrational.llm._structured import FIELD, STRUCTURED
 from subrational.llm.backends.interface import Backend
 from subrational.llm.backends.local import LazyLocal
@@ -41,7 +41,7 @@ _NOT_SETTINGS = ("model", "messages", "n", "stream", "logprobs", "top_logprobs")
 
 
 def record(
-    chapter: protocol.Source,
+    chapter: questions.Source,
     model: str,
     *,
     local: bool = False,
@@ -98,7 +98,7 @@ def record(
             personas are then asked only if `personas` names them.
         columns, decimal, sheet: how to read that table, as for `tables.read_table`.
     """
-    experiment = protocol.get(chapter, encoding=encoding)
+    experiment = questions.get(chapter, encoding=encoding)
     chapter = experiment.name
     name = _checked_name("name", model if name is None else name)
     if check_flag("local", local) and base_url is not None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from subrational import _paths
+from subrational import _files
 from subrational.errors import SubrationalError, SubrationalWarning
 from subrational.llm.store.format import PANEL, Record, Recorded, decode, digest, place_of
 from subrational.llm.store.settings import clash, settings_of
@@ -32,7 +32,7 @@ class _Filling(NamedTuple):
 
 
 def user_folder(cache: Folder) -> Path:
-    folder = _paths.user_demonstrations() if cache is None else Path(cache).expanduser()
+    folder = _files.user_demonstrations() if cache is None else Path(cache).expanduser()
     if folder.exists() and not folder.is_dir():
         raise SubrationalError(f"The cache {folder} is a file. Name a folder.")
     return folder
@@ -40,7 +40,7 @@ def user_folder(cache: Folder) -> Path:
 
 def folders(cache: Folder) -> list[Path]:
     """The shipped folder, then the user's if it is another."""
-    both = (_paths.SHIPPED_DEMONSTRATIONS, user_folder(cache))
+    both = (_files.SHIPPED_DEMONSTRATIONS, user_folder(cache))
     return list(dict.fromkeys(folder.resolve() for folder in both))
 
 
@@ -139,7 +139,7 @@ def is_torn(line: bytes) -> bool:
 
 def record_command(chapter: str, model: str, cache: Folder, *more: str) -> str:
     words = ["subrational", "record", chapter, "--model", model, *more]
-    if cache is not None or os.environ.get(_paths.CACHE_VARIABLE):
+    if cache is not None or os.environ.get(_files.CACHE_VARIABLE):
         words += ["--cache", str(user_folder(cache))]
     return shlex.join(words)
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from subrational.errors import SubrationalError
-from subrational.protocol import Question
+from subrational.llm.questions import Question
 
 FORMAT = 1
 PANEL = "panel"

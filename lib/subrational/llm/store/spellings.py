@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from subrational._yaml import read_yaml
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
 from subrational.llm.store.files import Folder, file_name, user_folder
+from subrational.tables.yaml_text import read_yaml
 
 # For a legal answer, the other texts that mean it.
 Spellings = Mapping[str, Sequence[str]]

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from subrational import protocol
 from subrational.errors import SubrationalError, check_choice
+from subrational.llm import questions
 from subrational.llm._reading import ANSWERED, UNREADABLE, Reading, read_reply
 from subrational.llm._structured import FIELD, STRUCTURED
+from subrational.llm.questions import USUAL_WORDING
 from subrational.llm.store.files import (
     Folder,
     files_by_model,
@@ -31,7 +32,6 @@ from subrational.llm.store.format import (
 from subrational.llm.store.served import ServedModels
 from subrational.llm.store.settings import SAMPLING, clash, settings_of
 from subrational.llm.store.spellings import Spellings, read_spellings, spelt
-from subrational.protocol import USUAL_WORDING
 
 Names = str | Iterable[str] | None
 
@@ -41,14 +41,14 @@ _DETAILS = (
 )
 
 
-def models(chapter: protocol.Source, *, cache: Folder = None) -> list[str]:
+def models(chapter: questions.Source, *, cache: Folder = None) -> list[str]:
     """The models with stored answers for `chapter`: the panel first, then by name."""
     name = _name(chapter)
     return sorted(_files(name, cache, name != chapter), key=lambda name: (name != PANEL, name))
 
 
 def load(
-    chapter: protocol.Source,
+    chapter: questions.Source,
     model: str = PANEL,
     *,
     personas: Names = None,
@@ -68,8 +68,8 @@ def load(
     given, chapter = chapter, _name(chapter)
     files = _files(chapter, cache, given != chapter)
     # An experiment from a file is recorded by that file, not by its name.
-    target = str(given) if protocol.is_file(given) else chapter
-    if target == chapter and chapter not in protocol.names():
+    target = str(given) if questions.is_file(given) else chapter
+    if target == chapter and chapter not in questions.names():
         target = "FILE"
     if not isinstance(model, str) or model not in files:
         stored = ", ".join(models(given, cache=cache)) or "none"
@@ -79,8 +79,8 @@ def load(
             + ("" if model == PANEL else remedy)
         )
     table = _tabulate(files[model], chapter, model, read_spellings(chapter, model, cache), details)
-    if given != chapter or chapter in protocol.names():
-        table.attrs["main_wording"] = protocol.get(given).main_wording
+    if given != chapter or chapter in questions.names():
+        table.attrs["main_wording"] = questions.get(given).main_wording
     for column, wanted in (("persona", personas), ("wording", wordings)):
         if wanted is None:
             continue
@@ -107,17 +107,17 @@ def main_wording(table: pd.DataFrame) -> str:
     return present[0] if present and USUAL_WORDING not in present else USUAL_WORDING
 
 
-def _name(chapter: protocol.Source) -> str:
+def _name(chapter: questions.Source) -> str:
     """A name is kept as it is, since stored answers outlive their experiment's declaration."""
-    if isinstance(chapter, protocol.Experiment) or protocol.is_file(chapter):
-        return protocol.get(chapter).name
+    if isinstance(chapter, questions.Experiment) or questions.is_file(chapter):
+        return questions.get(chapter).name
     return str(chapter)
 
 
 def _recordable(chapter: str, column: str) -> Iterable[str]:
-    if chapter not in protocol.names():
+    if chapter not in questions.names():
         return ()
-    experiment = protocol.get(chapter)
+    experiment = questions.get(chapter)
     return experiment.personas if column == "persona" else experiment.wordings
 
 
@@ -125,7 +125,7 @@ def _files(chapter: str, cache: Folder, declared: bool) -> dict[str, list[Path]]
     stored = {path.name for folder in folders(cache) for path in folder.glob("*") if path.is_dir()}
     stored.discard("people")
     if not declared:
-        check_choice("chapter", chapter, sorted(stored.union(protocol.names())))
+        check_choice("chapter", chapter, sorted(stored.union(questions.names())))
     return files_by_model(chapter, cache)
 
 

@@ -1,5 +1,6 @@
 """The results of Akata et al. (2025), recomputed from their records."""
 
+from subrational.archives import summaries
 from subrational.archives.akata2025.checks._families import (
     family_claims,
     reported_scores,
@@ -15,7 +16,6 @@ from subrational.archives.akata2025.checks._named_games import (
 )
 from subrational.archives.akata2025.checks._recorded import trials
 from subrational.claims import Claim, Finding
-from subrational.studies import summaries
 
 __all__ = ["claims", "reported_scores"]
 

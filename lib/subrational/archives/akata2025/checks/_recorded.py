@@ -1,9 +1,9 @@
 """GPT-4's habits, tried on models that the paper did not test."""
 
-from subrational import comparison
 from subrational.claims import Trial, trial
 from subrational.experiments.repeated_games import choices
 from subrational.experiments.repeated_games.signatures import signatures
+from subrational.page import comparison
 
 # Each habit's measure, its size in the play that the paper describes, and a coin's.
 _HABITS = {

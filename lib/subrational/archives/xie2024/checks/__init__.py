@@ -1,12 +1,12 @@
 """The results of Xie et al. (2024), recomputed from their records and tried on a recorded model."""
 
+from subrational.archives import Tables, summaries
 from subrational.archives.xie2024.checks._aligned import alignment_claims, reason_claims
 from subrational.archives.xie2024.checks._archive import archive_claims
 from subrational.archives.xie2024.checks._findings import findings_of
 from subrational.archives.xie2024.checks._recorded import CONTROL, recorded_claims, trials
 from subrational.archives.xie2024.checks._reported import BY_MODEL, PEOPLE, PEOPLE_GAPS
 from subrational.claims import Claim, Finding
-from subrational.studies import Tables, summaries
 
 __all__ = ["BY_MODEL", "PEOPLE", "claims"]
 

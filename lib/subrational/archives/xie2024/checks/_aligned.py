@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from subrational.archives import Tables
 from subrational.archives.xie2024 import alignment
 from subrational.archives.xie2024.checks._reported import PEOPLE_GAPS, SOURCE
 from subrational.claims import Claim, Judge
 from subrational.stats import Estimate
-from subrational.studies import Tables
 
 _JUDGE = Judge("trust_games", SOURCE, "archive")
 _POOLED = "all nine"

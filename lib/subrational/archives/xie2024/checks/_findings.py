@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from subrational.archives import Tables
 from subrational.archives.xie2024.checks._reported import BY_MODEL, PEOPLE_GAPS, SOURCE
 from subrational.claims import Claim, Finding, Trial, numbers_of
 from subrational.experiments.trust_games.measures import persona_gap
-from subrational.studies import Tables
 
 _NINE = list(BY_MODEL)
 # The first pattern that a claim's name matches places it.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from subrational import comparison, llm
+from subrational import llm
 from subrational.archives.xie2024.checks._reported import (
     BY_MODEL,
     CHANGES,
@@ -17,6 +17,7 @@ from subrational.archives.xie2024.checks._reported import (
 )
 from subrational.claims import Claim, Judge, Trial, trial
 from subrational.experiments.trust_games.summary import Summary
+from subrational.page import comparison
 from subrational.stats import Estimate
 
 CONTROL = "HuggingFaceTB/SmolLM2-360M-Instruct"

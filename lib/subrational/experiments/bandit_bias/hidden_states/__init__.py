@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from subrational._paths import ROOT
+from subrational._files import ROOT
 from subrational.errors import check_whole
 from subrational.stats import bootstrap
 

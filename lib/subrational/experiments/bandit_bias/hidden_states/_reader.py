@@ -12,7 +12,7 @@ class Reader:
     """A Hugging Face causal language model, given plain text with no chat template."""
 
     def __init__(self, model: str) -> None:
-        from subrational._huggingface import Checkpoint
+        from subrational.llm.backends.huggingface import Checkpoint
 
         checkpoint = Checkpoint(model)
         self._tokenizer, self._model = checkpoint.tokenizer(), checkpoint.network()

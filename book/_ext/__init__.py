@@ -1,0 +1,1 @@
+"""Builds the published book. Run it as `python -m book._ext`."""

@@ -1,0 +1,71 @@
+"""`build` runs the chapters and makes the site; `refresh` stores fresh outputs in the notebooks."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from book._ext.notebooks import EXECUTED_VARIABLE, store_outputs
+from book._ext.overview import overview_spec
+from subrational._files import ROOT
+from subrational.cli.chapters import ChapterCrashed, chapter_names, execute, notebook_path
+from subrational.errors import SubrationalError
+from subrational.page import NO_PICTURES, REPLY_LINKS, picture
+
+
+def run_chapters(chapters: list[str], folder: Path) -> None:
+    """Run the chapters side by side, one to a core."""
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    os.environ[REPLY_LINKS] = "1"
+
+    def run(chapter: str) -> None:
+        execute(notebook_path(chapter), folder / f"{chapter}.ipynb")
+        print(f"Ran {chapter}", flush=True)
+
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        list(pool.map(run, chapters))
+
+
+def build(output: Path) -> int:
+    executed = output / "_build" / "executed"
+    for stale in (executed, output / "_build" / "html"):
+        shutil.rmtree(stale, ignore_errors=True)
+    os.environ[NO_PICTURES] = "1"
+    run_chapters(chapter_names(), executed)
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    options = ["--path-output", str(output), "--all", "--warningiserror", "--keep-going", "-q"]
+    environment = {**os.environ, EXECUTED_VARIABLE: str(executed)}
+    return subprocess.run([*command, str(ROOT), *options], env=environment).returncode
+
+
+def refresh(chapters: list[str], output: Path) -> int:
+    executed = output / "_build" / "refreshed"
+    os.environ.pop(NO_PICTURES, None)
+    run_chapters(chapters, executed)
+    for chapter in chapters:
+        store_outputs(executed / f"{chapter}.ipynb", notebook_path(chapter))
+    (ROOT / "book" / "overview.png").write_bytes(picture(overview_spec(), scale=2))
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m book._ext", description=__doc__)
+    parser.add_argument("action", choices=["build", "refresh"])
+    parser.add_argument("chapters", nargs="*", help="for refresh; default: all")
+    parser.add_argument("--output", type=Path, default=ROOT, help="where _build goes")
+    options = parser.parse_args()
+    try:
+        if options.action == "build":
+            return build(options.output.resolve())
+        return refresh(options.chapters or chapter_names(), options.output)
+    except (ChapterCrashed, SubrationalError) as error:
+        print(error, file=sys.stderr)
+        return 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,116 @@
+"""The Sphinx extension that makes the pages work with no kernel and no network."""
+
+import os
+import re
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import vl_convert
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from book._ext.notebooks import EXECUTED_VARIABLE, as_page
+from book._ext.overview import overview_html
+from book._ext.readers_card import readers_card_html
+from book._ext.replies import write_replies
+from book._ext.report_card import report_card_html
+from book._ext.scorecard import scorecard_html
+from book._ext.search import PAGE_TEXTS, write_page_texts
+from book._ext.study_list import studies_html
+from subrational import archives
+from subrational._files import ROOT
+
+_STATIC = ROOT / "book" / "_static"
+# A study may add files that are made from its records, and so exist only in the built site.
+_STUDIES_FILES = [import_module(each.site_files) for each in archives.studies() if each.site_files]
+_VEGA = "vega-bundle.js"
+_DIRECTIVES = {
+    "overview": overview_html,
+    "readers-card": readers_card_html,
+    "report-card": report_card_html,
+    "scorecard": scorecard_html,
+    "studies": studies_html,
+}
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    for style in sorted(_STATIC.glob("*.css")):
+        app.add_css_file(style.name)
+    for script in sorted(_STATIC.glob("*.js")):
+        app.add_js_file(script.name, loading_method="defer")
+    for name in (name for module in _STUDIES_FILES for name in module.SCRIPTS):
+        app.add_js_file(name, priority=400, loading_method="defer")
+    for name, html in _DIRECTIVES.items():
+        app.add_directive(name, _generated(html))
+    app.connect("source-read", _read_notebook)
+    # Before the table of contents takes its links.
+    app.connect("doctree-read", _keep_ids_for_figures, priority=400)
+    app.connect("html-page-context", _choose_scripts, priority=900)
+    app.connect("html-page-context", _list_references)
+    app.connect("build-finished", _write_generated_files)
+    return {"parallel_read_safe": True}
+
+
+def _generated(html: Callable[[], str]) -> type[SphinxDirective]:
+    """A directive that puts computed HTML on a prose page."""
+
+    class Generated(SphinxDirective):
+        def run(self) -> list[nodes.Node]:
+            self.env.note_reread()
+            return [nodes.raw("", html(), format="html")]
+
+    return Generated
+
+
+def _read_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
+    path = Path(app.env.doc2path(docname))
+    if path.suffix == ".ipynb":
+        if executed := os.environ.get(EXECUTED_VARIABLE):
+            path = Path(executed) / path.name
+        app.env.note_reread()  # Sphinx watches the committed file, not the fresh run.
+        source[0] = nbformat.writes(as_page(nbformat.read(path, as_version=4)))
+
+
+def _keep_ids_for_figures(app: Sphinx, doctree: nodes.document) -> None:
+    """A heading gives up its id to a figure of the same name."""
+    html = "".join(node.astext() for node in doctree.findall(nodes.raw))
+    figures = set(re.findall(r'<figure [^>]*id="([^"]+)"', html))
+    for section in doctree.findall(nodes.section):
+        section["ids"] = [f"{name}-section" if name in figures else name for name in section["ids"]]
+
+
+def _choose_scripts(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    # Thebe is off, yet Jupyter Book adds its settings twice, which is a script error.
+    scripts = context.get("script_files", [])
+    scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename} {s.attributes}".lower()]
+    if page == "search":
+        app.add_js_file(PAGE_TEXTS)
+    if "sr-chart" in context.get("body", ""):
+        app.add_js_file(_VEGA, priority=400, loading_method="defer")
+
+
+def _list_references(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    # Docutils gives a reference a retired role, which screen readers do not take for a list's item.
+    if "body" in context:
+        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+
+
+def _write_generated_files(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    static = Path(app.outdir) / "_static"
+    # Bare, the bundle's top-level names collide with those of Sphinx's scripts.
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # The stub lacks the default.
+    (static / _VEGA).write_text(f"(function () {{\n{bundle}\n}})();\n", encoding="utf-8")
+    write_page_texts(app)
+    for module in _STUDIES_FILES:
+        module.write_site_files(static)
+    write_replies(Path(app.outdir) / "replies")

@@ -1,0 +1,98 @@
+"""The scorecard page: every finding, paper by paper, after those that the records contradict."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from book._ext.contents import chapters_in_order, page_of
+from subrational import claims, page
+from subrational.claims import Claim, Finding
+from subrational.experiments import ledger
+
+
+def scorecard_html() -> str:
+    checked = ledger.checked_chapters()
+    chapters = [name for name in chapters_in_order() if name in checked]
+    findings = [finding for name in chapters for finding in ledger.findings(name)]
+    checks = [claim for name in chapters for claim in ledger.claims(name)]
+    pages = {name: page_of(name) for name in chapters}
+    verdicts = [v for v in claims.FINDING_VERDICTS if any(f.verdict == v for f in findings)]
+    filters = (
+        _menu("chapter", {name: title for name, (_, title) in pages.items()})
+        + _menu("verdict", {verdict: claims.verdict_words(verdict) for verdict in verdicts})
+        + '<label>Words <input type="search" name="words" size="10"></label>'
+    )
+    papers = "".join(
+        _paper(paper, [each for each in findings if each.paper == paper], checks, pages)
+        for paper in dict.fromkeys(finding.paper for finding in findings)
+    )
+    return (
+        '<div id="score" class="tex2jax_ignore mathjax_ignore">'
+        f"<p><b>{claims.findings_tally(findings)}</b></p>{_disagreements(findings, pages)}"
+        f'<div class="sr-filters" id="filter">{filters}</div><p role="status"></p>'
+        f"{papers}{_other_checks(findings, checks, pages)}</div>"
+    )
+
+
+Pages = Mapping[str, tuple[str, str]]
+
+
+def _disagreements(findings: Sequence[Finding], pages: Pages) -> str:
+    """A conclusion that fails comes first, unfolded. Then come numbers that differ."""
+    found = [f for f in findings if f.conclusion not in (None, "holds") or f.numbers == "differ"]
+    found.sort(key=lambda each: (each.conclusion != "does_not_hold", each.numbers != "differ"))
+    items = "".join(
+        f"<details{' open' if each.conclusion == 'does_not_hold' else ''}><summary>"
+        f"{escape(each.finding)} <small>{escape(each.paper)}: "
+        f"<b>{claims.records_text(each)}.</b></small></summary><p>{escape(each.ours)} "
+        f"{page.figure_link('See why', each, pages[each.chapter][0])}.</p></details>"
+        for each in found
+    )
+    heading = "<h2>Where a paper's own records do not bear it out</h2>"
+    return f'{heading}<div class="sr-disagreements">{items}</div>' if found else ""
+
+
+def _paper(paper: str, findings: Sequence[Finding], checks: Sequence[Claim], pages: Pages) -> str:
+    rows = "".join(
+        f'<details class="sr-finding" data-finding="{escape(each.id)}" '
+        f'data-verdict="{each.verdict}" {_searchable(each.chapter, pages, paper)}>'
+        f"<summary><span>{escape(each.finding)}</span><span>{page.badge(each.verdict)}</span>"
+        f"</summary><div>{page.finding_details(each, checks, pages[each.chapter][0])}</div>"
+        "</details>"
+        for each in findings
+    )
+    deciding = (
+        next((tried for tried in each.trials if not tried.not_counted), None)
+        for each in findings
+        if each.conclusion is None
+    )
+    subjects = dict.fromkeys(claims.subject_text(tried) for tried in deciding if tried)
+    basis = f" New data: {'; '.join(subjects)}." if subjects else ""
+    about = escape(claims.findings_tally(findings) + basis)
+    heading = f"<h2>{escape(paper)} <small>{about}</small></h2>"
+    return f'<div class="sr-paper">{heading}{rows}</div>'
+
+
+def _other_checks(findings: Sequence[Finding], checks: Sequence[Claim], pages: Pages) -> str:
+    placed = {name for finding in findings for name in finding.checks}
+    rows = ""
+    for chapter, (address, title) in pages.items():
+        if other := [c for c in checks if c.chapter == chapter and c.id not in placed]:
+            rows += (
+                f'<details class="sr-finding" {_searchable(chapter, pages)}>'
+                f"<summary><span>{escape(title)}</span><span>{len(other)}</span></summary>"
+                f'<div class="sr-claims">{page.claims_table(other, address)}</div></details>'
+            )
+    if not rows:
+        return ""
+    summary = "<summary>Other checks, under no finding and not counted</summary>"
+    return f'<details class="sr-paper sr-other-checks">{summary}{rows}</details>'
+
+
+def _searchable(chapter: str, pages: Pages, paper: str = "") -> str:
+    return f'data-chapter="{chapter}" data-words="{escape(f"{pages[chapter][1]} {paper}")}"'
+
+
+def _menu(name: str, options: Mapping[str, str]) -> str:
+    items = "".join(f'<option value="{v}">{escape(words)}</option>' for v, words in options.items())
+    every = '<option value="">All</option>'
+    return f'<label>{name.capitalize()} <select name="{name}">{every}{items}</select></label>'

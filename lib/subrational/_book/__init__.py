@@ -1,1 +1,0 @@
-"""Builds the published book. Run it as `python -m subrational._book`."""

@@ -1,0 +1,79 @@
+"""The `subrational` command. Each subcommand is a module with `add_arguments` and `run`.
+
+A module's docstring is its line of help. Heavy imports go inside `run`, so that `--help` is quick.
+"""
+
+import argparse
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from subrational.cli import (
+    card,
+    claims,
+    export,
+    findings,
+    fit,
+    imitate,
+    meta,
+    people,
+    probe,
+    record,
+    reproduce,
+    run,
+    unreadable,
+)
+from subrational.errors import SubrationalError
+
+_COMMANDS = (
+    card,
+    claims,
+    export,
+    findings,
+    fit,
+    imitate,
+    meta,
+    people,
+    probe,
+    record,
+    reproduce,
+    run,
+    unreadable,
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return its exit status: 2 for bad input, 130 if interrupted."""
+    parser = argparse.ArgumentParser(
+        prog="subrational", description="Do language models behave like people?"
+    )
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        name = command.__name__.rpartition(".")[2]
+        subparser = subparsers.add_parser(
+            name, help=command.__doc__, description=command.__doc__, allow_abbrev=False
+        )
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    options = parser.parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _print_note
+            status = options.run(options) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wanted. Keep Python's last flush quiet.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (SubrationalError, OSError) as error:
+        print(f"subrational: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("subrational: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _print_note(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"subrational: {message}", file=sys.stderr)

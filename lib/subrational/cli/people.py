@@ -1,0 +1,166 @@
+"""Put a class, or any people, on a chapter's chart and on the card, from a survey's export."""
+
+import argparse
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from subrational.cli._table_file import add_file_arguments, pairs, table_options
+from subrational.errors import SubrationalError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from subrational.people import Form
+
+_MOST_STATES_SHOWN = 30
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "target", metavar="TARGET", help="a chapter, a card task, or a .py or .yaml experiment"
+    )
+    add_file_arguments(parser)
+    parser.epilog = (
+        "The file has a column for each state, headed as in 'Offer $3', or the columns respondent, "
+        "action and the states. For other headings: --column 'action=Q1_{offer}', or "
+        "--column offer:3=Q2. Only respondent numbers, states and actions are kept."
+    )
+    parser.add_argument("--name", help="what to call these people (default: the file's name)")
+    parser.add_argument(
+        "--state",
+        action="append",
+        default=[],
+        metavar="NAME[=VALUE]",
+        help="the column that holds a state, or one that everyone had, such as role=winner or "
+        "pot=100; may be repeated",
+    )
+    parser.add_argument(
+        "--answer",
+        action="append",
+        default=[],
+        metavar="WORD=ANSWER",
+        help="what a word in the file means, such as yes=accept or unsure=skip; may be repeated",
+    )
+    parser.add_argument(
+        "--cache", type=Path, metavar="DIR", help="where to keep them (default: your data folder)"
+    )
+    parser.add_argument(
+        "--no-chapter", dest="chapter", action="store_false", help="do not run the chapter"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    from subrational import people
+
+    fixed = pairs("--state", "NAME=VALUE", [text for text in options.state if "=" in text])
+    notebook = _notebook(options.target)
+    form = people.form_of(options.target, fixed)
+    stem = re.sub(r"[^\w-]+", "-", Path(options.file).stem)[:60].strip("-") or "class"
+    name = people.check_name(stem if options.name is None else options.name)
+    table = people.read_against(
+        form,
+        options.file,
+        fixed=fixed,
+        picked=[text for text in options.state if "=" not in text],
+        answers=pairs("--answer", "WORD=ANSWER", options.answer, last=True),
+        **table_options(options),
+    )
+    replaces = people.file_of(form.name, name, options.cache).exists()
+    path = people.save(options.target, name, table, options.cache)
+    output = path.with_suffix(".ipynb")
+    # Whatever was made from an earlier group of this name would now mislead.
+    for stale in (output, output.with_suffix(".failed.ipynb"), path.with_suffix(".csv")):
+        stale.unlink(missing_ok=True)
+    print(f"{people.label(name)}: {table['respondent'].max()} people, {len(table)} answers")
+    print(f"Stored in {path}{', in place of those of that name' * replaces}\n")
+    print(_summary(table, form), end="\n\n")
+    if form.experiment and not form.tasks:
+        print(_own_card(form, table, path, options.cache))
+    else:
+        print(_card(options, form, name), flush=True)
+    if notebook is None or not options.chapter:
+        return 0
+    return _run_chapter(notebook, output, name)
+
+
+def _notebook(target: str) -> Path | None:
+    """The target's chapter, if it has one. A chapter that would not show the people is refused."""
+    from subrational.cli.chapters import chapter_names, default_parameters, notebook_path
+    from subrational.llm import questions
+
+    if target not in chapter_names():
+        return None
+    if "people" in default_parameters(notebook := notebook_path(target)):
+        return notebook
+    tasks = ", ".join(task.id for task in questions.get(target).tasks)
+    other = f"Name one of its card tasks: {tasks}." if tasks else "See `subrational fit`."
+    raise SubrationalError(f"The chapter {target} has no chart for your people. {other}")
+
+
+def _summary(table: "pd.DataFrame", form: "Form") -> str:
+    """What was understood, for the user to check against their own tally."""
+    states = [name for name in form.values if table[name].notna().any()]
+    if form.task and len(states) > 1:
+        states.remove("item")
+    words = form.items[0].named
+    is_choice = all(item.named == words for item in form.items) and len(words) == 2
+    measure = f"share {words[max(words)]}" if is_choice else "mean"
+    values = table["action"] == max(words) if is_choice else table["action"]
+    groups = values.groupby([table[name] for name in states] or [0] * len(table), dropna=False)
+    rows = groups.agg(["size", "mean"]).set_axis(["answers", measure], axis=1)
+    rows = rows.round(2).reset_index(drop=not states)
+    return rows.to_string(index=False, na_rep="", max_rows=_MOST_STATES_SHOWN)
+
+
+def _card(options: argparse.Namespace, form: "Form", name: str) -> str:
+    from subrational import card, people
+
+    chapter = form.experiment.name if form.experiment else form.name
+    reached = [
+        task.id for task in form.tasks if len(people.answers(task, chapter, name, options.cache))
+    ]
+    if not reached:
+        tasks = ", ".join(task.id for task in form.tasks)
+        return f"None of these questions is on the card. Its tasks here are: {tasks}."
+    return card.text(card.score(people=[name], tasks=reached, cache=options.cache))
+
+
+def _own_card(form: "Form", table: "pd.DataFrame", stored: Path, cache: Path | None) -> str:
+    """The card of the user's own game: against its people or, if it names none, against these."""
+    from subrational import card
+
+    assert form.experiment is not None
+    if form.experiment.people:
+        return card.text(card.score(experiment=form.experiment, people=[stored.stem], cache=cache))
+    if table["respondent"].max() < 2:
+        return "The card needs at least two people."
+    words = {action: word for item in form.items[:1] for word, action in item.options.items()}
+    actions = [words.get(action, action) for action in table["action"]]
+    table.assign(action=actions).to_csv(clean := stored.with_suffix(".csv"), index=False)
+    scored = card.score(experiment=replace(form.experiment, people=clean), cache=cache)
+    return (
+        f"{card.text(scored)}\n\nThe experiment names no people, so these are the yardstick. "
+        f"To keep them so, set its `people` to {clean}"
+    )
+
+
+def _run_chapter(notebook: Path, output: Path, name: str) -> int:
+    from subrational._files import CACHE_VARIABLE
+    from subrational.cli.chapters import ChapterCrashed, execute
+
+    before = os.environ.copy()
+    os.environ[CACHE_VARIABLE] = str(output.parents[2].resolve())
+    try:
+        execute(notebook, output, {"people": name})
+    except ChapterCrashed as crash:
+        print(f"subrational: {crash}", file=sys.stderr)
+        return 1
+    finally:
+        del os.environ[CACHE_VARIABLE]
+        os.environ.update(before)
+    print(f"\nThe chapter, with them on its chart: {output}")
+    return 0

@@ -1,0 +1,85 @@
+"""Ask a model a chapter's questions, skipping those whose answers are stored."""
+
+import argparse
+import shlex
+from typing import TYPE_CHECKING
+
+from subrational.cli._recording_flags import add_recording_arguments, recording_options
+
+if TYPE_CHECKING:
+    from subrational.llm import Report
+    from subrational.llm.questions import Experiment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("chapter", help="a chapter, or an experiment's .py or .yaml file")
+    add("--model", required=True, metavar="NAME", help="as its server or Hugging Face names it")
+    add("--opponent", metavar="NAME", help="the model in the other seat (default: itself)")
+    only = "only this condition; may be repeated"
+    add("--condition", dest="conditions", action="append", metavar="NAME", help=only)
+    add_recording_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from subrational import llm
+    from subrational.llm import questions
+
+    experiment = questions.get(options.chapter, encoding=options.encoding)
+    report = llm.record(
+        experiment,
+        options.model,
+        opponent=options.opponent,
+        conditions=options.conditions,
+        **recording_options(options),
+    )
+    print(_forecast(report) if options.dry_run else _summary(report, options, experiment))
+
+
+def _forecast(report: "Report") -> str:
+    return (
+        f"Dry run: {report.requests:,} requests, about {report.prompt_tokens:,} prompt tokens. "
+        f"Answers stored: {report.stored:,}; missing: {report.missing:,}."
+    )
+
+
+def _summary(report: "Report", options: argparse.Namespace, experiment: "Experiment") -> str:
+    added = sum(report.outcomes.values())
+    lines = [
+        f"Answers added: {added:,}; already stored: {report.stored:,}; "
+        f"requests: {report.requests:,}."
+    ]
+    if added:
+        counts = (f"{n:,} {name.replace('_', ' ')}" for name, n in sorted(report.outcomes.items()))
+        lines += [f"Outcomes: {', '.join(counts)}.", f"File: {report.path}"]
+    if set(report.served_models) - {options.model, options.opponent}:
+        lines.append(f"Answered by: {', '.join(map(repr, report.served_models))}.")
+    if report.outcomes.keys() - {"answered"}:
+        listing = ["subrational", "unreadable", options.chapter, *_where(options, "--model")]
+        lines.append(f"To see the replies that gave no answer: {shlex.join(listing)}")
+    if report.prompt_tokens or report.completion_tokens:
+        lines.append(
+            f"Tokens: {report.prompt_tokens:,} read, {report.completion_tokens:,} written."
+        )
+    if report.missing:
+        lines.append(f"Stopped at the cap with {report.missing:,} missing. Run again to go on.")
+    else:
+        lines.append(f"Next: {shlex.join(_next_command(options, experiment))}")
+    return "\n".join(lines)
+
+
+def _next_command(options: argparse.Namespace, experiment: "Experiment") -> list[str]:
+    """Run the chapter if there is one, or else score the answers, or else print them."""
+    from subrational.cli.chapters import chapter_names
+
+    if experiment.name in chapter_names():
+        return ["subrational", "run", experiment.name, *_where(options, "-p", "model")]
+    stored = _where(options, "--model")
+    if experiment.people is not None:
+        return ["subrational", "card", "--experiment", options.chapter, *stored, "--stored"]
+    return ["subrational", "export", experiment.name, *stored]
+
+
+def _where(options: argparse.Namespace, *flag: str) -> list[str]:
+    cache = ["--cache", options.cache] if options.cache else []
+    return [*flag, options.name or options.model, *cache]

@@ -1,0 +1,26 @@
+"""What one of the book's experiments declares beyond its questions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from subrational.llm.questions import Experiment, book_names, get
+
+
+@dataclass(frozen=True)
+class Chapter(Experiment):
+    """An experiment with a notebook in the book.
+
+    Attributes:
+        checks: the module whose `claims` and `findings` judge a paper on new data, if any. It is
+            named and not imported, so that asking the questions loads no statistics.
+        hidden_columns: what the pages of replies leave out, since it means nothing to a reader.
+        value_words: for a column on those pages, the words for its stored values.
+    """
+
+    checks: str = ""
+    hidden_columns: tuple[str, ...] = ()
+    value_words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+def chapters() -> dict[str, Chapter]:
+    return {name: found for name in book_names() if isinstance(found := get(name), Chapter)}

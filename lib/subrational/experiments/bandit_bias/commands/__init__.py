@@ -1,1 +1,0 @@
-"""This chapter's subcommands."""

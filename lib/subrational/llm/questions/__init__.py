@@ -1,0 +1,31 @@
+"""How an experiment is declared and found. `subrational.experiments` offers these to users."""
+
+from subrational.llm.questions._declaration import (
+    USUAL_WORDING,
+    Design,
+    Episode,
+    Experiment,
+    Persona,
+    Question,
+    ask_once,
+)
+from subrational.llm.questions._one_shot import (
+    Prompts,
+    compose,
+    single_questions,
+    swap_order,
+    two_answers,
+)
+from subrational.llm.questions._registry import Source, book_names, get, is_file, names
+from subrational.llm.questions._task import (
+    LETTERS,
+    Asking,
+    CardTask,
+    Effect,
+    amount_task,
+    last_line,
+    lettered,
+    without_last_line,
+)
+
+__all__: list[str] = []

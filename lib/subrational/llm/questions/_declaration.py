@@ -1,0 +1,119 @@
+"""What an experiment is to the recorder: episodes that ask questions and hear answers."""
+
+from collections.abc import Callable, Generator, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from subrational.errors import check_choice
+from subrational.llm.questions._task import CardTask
+
+USUAL_WORDING = "classic"
+
+
+@dataclass(frozen=True)
+class Persona:
+    """Who the model is asked to be. `traits` become columns of the loaded table."""
+
+    system: str
+    traits: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One fresh call to a model. It holds all that is needed to read the reply later.
+
+    Attributes:
+        persona, wording, state: where the answer belongs. Together with the sample number they
+            identify the question, so in a game of several rounds `state` names match and round.
+            State values are JSON, and become columns of the loaded table.
+        system, prompt: the text shown. An empty `system` sends no system message.
+        options: each legal answer, and the action that it means.
+        bounds: if given, any number in this range is legal too, and is its own action. A model
+            read from its logits still picks among `options`.
+        stub: how the reply is asked to begin, up to the answer ("Option"). A model read from its
+            logits is given the stub; a written reply may repeat it.
+        marker: set when the model writes its reasoning first. The answer follows the last marker.
+        seat: 0 for the recorded model, 1 for its opponent in model-against-model play.
+    """
+
+    persona: str
+    wording: str
+    state: Mapping[str, Any]
+    system: str
+    prompt: str
+    options: Mapping[str, float]
+    bounds: tuple[float, float] | None = None
+    stub: str = ""
+    marker: str = ""
+    seat: int = 0
+    traits: Mapping[str, Any] = field(default_factory=dict)
+
+
+# An episode yields a question and is sent the action played, or None if no answer could be read.
+Episode = Generator[Question, float | None, None]
+
+
+@dataclass(frozen=True)
+class Design:
+    """The part of an experiment to record.
+
+    Attributes:
+        personas, wordings: those chosen, by name, the user's own included.
+        conditions: the chosen names among the experiment's conditions.
+        opponent: the name of the model in seat 1, if it is not the recorded model itself.
+        parameters: the experiment's parameters, with the user's values in place of the defaults.
+    """
+
+    personas: Mapping[str, Persona]
+    wordings: Mapping[str, Any]
+    conditions: tuple[str, ...] = ()
+    opponent: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A recordable experiment, named like its chapter.
+
+    Attributes:
+        wordings: ways to put the same problem, each a dataclass of text. A user's wording is read
+            into the same class.
+        episodes: given a design and a sample number, the episodes to play. It must give the same
+            questions for the same answers, or a recording could not resume.
+        conditions: named parts that can be recorded apart, each with a line of description.
+        default_wordings, default_conditions: what is recorded when none is named; empty means all.
+        environment: the Gymnasium id of the game that the questions describe, if there is one.
+        main_wording: the one that is imitated, and that the others are compared with. By default
+            it is the one named `classic`, or else the first.
+        tasks: what the report card asks from this experiment.
+        people: a table of real people's answers to the questions, for `card --experiment`.
+        maximiser: the action that pays most in every state, as that card's baseline.
+        parameters: what `record --set` may change, such as a stake, each with its default.
+    """
+
+    name: str
+    personas: Mapping[str, Persona]
+    wordings: Mapping[str, Any]
+    episodes: Callable[[Design, int], Iterable[Episode]]
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    default_wordings: tuple[str, ...] = ()
+    default_conditions: tuple[str, ...] = ()
+    environment: str | None = None
+    main_wording: str = ""
+    tasks: tuple[CardTask, ...] = ()
+    people: str | Path | None = None
+    maximiser: float | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.main_wording:
+            check_choice("main wording", self.main_wording, self.wordings)
+        else:
+            usual = USUAL_WORDING if USUAL_WORDING in self.wordings else None
+            object.__setattr__(self, "main_wording", usual or next(iter(self.wordings), ""))
+
+
+def ask_once(question: Question) -> Episode:
+    """The episode that asks one question."""
+    yield question

@@ -1,0 +1,67 @@
+"""What the experiments that ask single questions have in common."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from string import Formatter
+from typing import Any
+
+from subrational.errors import SubrationalError
+from subrational.llm.questions._declaration import Design, Episode, Persona, Question, ask_once
+
+# For one persona and wording: each state, with its prompt and its legal answers.
+Prompts = Iterable[tuple[Mapping[str, Any], str, Mapping[str, float]]]
+
+
+def single_questions(
+    prompts: Callable[[Persona, Any], Prompts], stub: str = "Answer:"
+) -> Callable[[Design, int], Iterator[Episode]]:
+    """Episodes that ask every prompt of every persona and wording, each in a fresh call.
+
+    `prompts(persona, wording)` gives each state with its prompt and its legal answers.
+    """
+
+    def episodes(design: Design, sample: int) -> Iterator[Episode]:
+        for persona_name, persona in design.personas.items():
+            for wording_name, wording in design.wordings.items():
+                for state, prompt, options in prompts(persona, wording):
+                    yield ask_once(
+                        Question(
+                            persona=persona_name,
+                            wording=wording_name,
+                            state=state,
+                            system=persona.system,
+                            prompt=prompt,
+                            options=options,
+                            stub=stub,
+                            traits=persona.traits,
+                        )
+                    )
+
+    return episodes
+
+
+def compose(situation: str, question: str, **values: object) -> str:
+    """The prompt: the situation, then the question on its own line, with `values` filled in."""
+    template = f"{situation}\n{question}"
+    choices = ", ".join(f"{{{name}}}" for name in values)
+    try:
+        used = {name for _, name, _, _ in Formatter().parse(template) if name is not None}
+        if used and used <= values.keys():
+            return template.format(**values)
+    except (ValueError, LookupError):
+        pass
+    raise SubrationalError(
+        f"The wording {template!r} must use at least one of {choices} and no other placeholder. "
+        "Write a literal brace twice."
+    )
+
+
+def two_answers(no: str, yes: str) -> dict[str, float]:
+    """The options of a question whose answers mean the actions 0 and 1."""
+    if no.strip().lower() == yes.strip().lower() or not (no.strip() and yes.strip()):
+        raise SubrationalError(f"A wording needs two different answers, not {no!r} and {yes!r}.")
+    return {no: 0, yes: 1}
+
+
+def swap_order(situation: str, first: str, second: str) -> str:
+    """`situation` with its two answers named the other way round."""
+    return situation.replace(f"{first} or {second}.", f"{second} or {first}.")

@@ -1,0 +1,137 @@
+"""One table of everyone's answers, in which `player` is the name that a chart shows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from subrational import charts, imitation, llm, page, people
+from subrational.errors import SubrationalError
+from subrational.llm import questions
+from subrational.page.comparison._pooling import groups
+from subrational.stats import mean_action
+
+TINY = tuple(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B", "135M"))
+CONTROLS = ("HuggingFaceTB/SmolLM3-3B", TINY[0])
+# The persona of a pooled group, or of people, who are shown whichever persona is chosen.
+EVERYONE = "everyone"
+
+
+def load(chapter: str, model: str = "panel") -> pd.DataFrame:
+    """The answers of the panel, the shipped controls and `model`, with a short name as `player`."""
+    names = _models(chapter, model)
+    short = [name.rpartition("/")[2] for name in names]
+    tables = [
+        llm.load(chapter, name).assign(player=label if short.count(label) == 1 else name)
+        for name, label in zip(names, short, strict=True)
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def gather(chapter: str, model: str, *, persona: str = "", split_by: str = "") -> pd.DataFrame:
+    """The `recording` of the panel, of each shipped control and of `model`."""
+    tables = [
+        recording(chapter, name, persona=persona, split_by=split_by if name == model else "")
+        for name in _models(chapter, model)
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def recording(chapter: str, model: str, *, persona: str = "", split_by: str = "") -> pd.DataFrame:
+    """A model's answers, as one `player` or several.
+
+    A population, and a recording with a parameter set, is each a `variant`: a player of its own.
+    In a population the respondent is the member. One named as `persona` also stands alone.
+    """
+    answers, experiment = llm.load(chapter, model), questions.get(chapter)
+    group = groups(answers, set(experiment.personas), split_by)
+    pooled = answers[group != ""]
+    members = pd.factorize(pooled["persona"])[0]
+    answers = pd.concat(
+        [
+            answers[(group == "") | (answers["persona"] == persona)].assign(player=""),
+            pooled.assign(player=", " + group[pooled.index], persona=EVERYONE, respondent=members),
+        ],
+        ignore_index=True,
+    )
+    answers = _by_parameter(answers, experiment).sort_values("player", kind="stable")
+    player = _label(model) + answers["player"]
+    return answers.assign(variant=answers["player"] != "", player=player).reset_index(drop=True)
+
+
+def own_people(chapter: str, name: str, like: pd.DataFrame) -> pd.DataFrame:
+    """The user's people of this `name`, with the columns of `like`. No name gives no rows."""
+    if name == "":
+        return like.iloc[:0]
+    answers = people.load(chapter, name).assign(
+        player=people.label(name),
+        evidence="own_people",
+        model="",
+        variant=True,
+        persona=EVERYONE,
+        wording=llm.main_wording(like),
+        weight=1.0,
+    )
+    return _by_parameter(answers, questions.get(chapter))
+
+
+def featured(answers: pd.DataFrame, model: str) -> pd.DataFrame:
+    """The answers for a chapter's main figure: the main wording's, less the tiny controls'."""
+    wanted = ~answers["model"].isin(TINY) | (answers["model"] == model)
+    return answers[wanted & (answers["wording"] == llm.main_wording(answers))]
+
+
+def players(answers: pd.DataFrame) -> dict[str, str]:
+    """Each player's kind, for `charts.colour`."""
+    return dict(zip(answers["player"], answers["evidence"], strict=True))
+
+
+def means(answers: pd.DataFrame, chapter: str, state: str) -> pd.DataFrame:
+    """The `mean` action per player, wording, persona and `state`, with a `link` to the replies."""
+    place = ["model", "wording", "persona", state]
+    table = page.with_reply_links(mean_action(answers, ["player", *place]), chapter, place)
+    if "variant" in answers:
+        table["link"] = table["link"].mask(
+            table["player"].isin(answers["player"][answers["variant"]])
+        )
+    return table
+
+
+def imitate_each(
+    answers: pd.DataFrame, state: Sequence[str], **options: Any
+) -> dict[str, imitation.Policy]:
+    """A policy for each player that gave a readable answer to the main wording."""
+    usable = answers[(answers["wording"] == llm.main_wording(answers)) & answers["action"].notna()]
+    by_player = usable.groupby("player", sort=False)
+    return {player: imitation.fit(rows, state, **options) for player, rows in by_player}
+
+
+def first_with(policies: Mapping[str, imitation.Policy], persona: str) -> str:
+    """The first player whose policy knows `persona`."""
+    for player, policy in policies.items():
+        if persona in set(policy.fitted["persona"]):
+            return player
+    raise SubrationalError(f"No model gave a readable answer as the persona {persona!r}.")
+
+
+def _models(chapter: str, model: str) -> list[str]:
+    stored = llm.models(chapter)
+    shipped = [name for name in ("panel", *CONTROLS) if name in stored]
+    return list(dict.fromkeys([*shipped, model if isinstance(model, str) else repr(model)]))
+
+
+def _by_parameter(answers: pd.DataFrame, experiment: questions.Experiment) -> pd.DataFrame:
+    """Each parameter as a column, and in the `player`'s name where it is not the default."""
+    for name, default in experiment.parameters.items():
+        values = answers.get(name, pd.Series(default, answers.index)).astype(float).fillna(default)
+        words = values.map(f", {name} {{:,.12g}}".format).where(values != default, "")
+        answers = answers.assign(player=answers["player"] + words, **{name: values})
+    return answers
+
+
+def _label(model: str) -> str:
+    """The mark on a user's model keeps it apart from any other player, whatever its name."""
+    short = model.rpartition("/")[2] or model
+    if model in (*CONTROLS, *TINY):
+        return short.removesuffix("-Instruct")
+    return charts.PANEL if model == "panel" else f"{short} (yours)"
