@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import ttest_1samp
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from subrational import stats
@@ -38,3 +39,19 @@ def test_means_use_weights_and_leave_out_unreadable_replies():
         {"respondent": [1, 1, 2, 2], "action": [0, 1, 1, np.nan], "weight": [0.75, 0.25, 1, 1]}
     )
     assert stats.respondent_means(rows).tolist() == [0.25, 1]
+
+
+def test_the_t_interval_agrees_with_scipy_and_leaves_out_missing_units():
+    units = [0.2, 0.9, 1.0, 0.7]
+    expected = ttest_1samp(units, 0).confidence_interval()
+    assert stats.t_interval([*units, np.nan]) == pytest.approx((0.7, *expected))
+    assert stats.t_interval(units, stats.SHARE) == pytest.approx((0.7, expected.low, 1))
+    assert np.isnan(stats.t_interval([0.4])[1:]).all()
+
+
+def test_each_group_gets_its_own_t_interval():
+    rows = pd.DataFrame({"group": list("aaabbb"), "value": [0.2, 0.9, 1, 0.1, 0.2, np.nan]})
+    table = stats.t_intervals(rows.groupby("group")["value"], "people", stats.SHARE)
+    assert table["people"].tolist() == [3, 2]
+    for (_, units), row in zip(rows.groupby("group")["value"], table.itertuples(), strict=True):
+        assert (row.mean, row.low, row.high) == pytest.approx(stats.t_interval(units, stats.SHARE))

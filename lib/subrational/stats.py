@@ -5,9 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from pandas.api.typing import SeriesGroupBy
 
 __all__ = ["Estimate", "bootstrap", "difference", "mean_action", "respondent_means", "share"]
+
+Range = tuple[float, float]
+ANY: Range = (-np.inf, np.inf)
+SHARE: Range = (0.0, 1.0)
 
 _Z = 1.959963984540054
 _RESAMPLES = 2000
@@ -51,17 +56,37 @@ def share(units: NDArray[np.float64]) -> Estimate:
     return Estimate(p, 0.0 if p == 0 else centre - reach, 1.0 if p == 1 else centre + reach)
 
 
+def t_interval(units: ArrayLike, within: Range = ANY) -> Estimate:
+    """The mean of independent units, with Student's interval. Missing units are left out.
+
+    Args:
+        within: the least and the most that the mean can be. The interval is cut to them.
+    """
+    values = pd.Series(np.asarray(units, dtype=float)).dropna()
+    ends = values.mean() + np.array([-1, 1]) * t_margin(values.sem(), len(values) - 1)
+    return Estimate(float(values.mean()), *np.clip(ends, *within).tolist())
+
+
+def t_intervals(groups: SeriesGroupBy, count: str, within: Range = ANY) -> pd.DataFrame:
+    """`t_interval` of each group: its keys, its units under `count`, `mean`, `low` and `high`."""
+    table = groups.agg(**{count: "count"}, mean="mean", error="sem").reset_index()
+    return with_t_interval(table, "mean", count, within)
+
+
+def with_t_interval(
+    table: pd.DataFrame, mean: str, units: str, within: Range = ANY
+) -> pd.DataFrame:
+    """`table` with `low` and `high` around `mean`, in place of its standard `error`."""
+    margin = t_margin(table["error"], table[units] - 1)
+    ends = {"low": table[mean] - margin, "high": table[mean] + margin}
+    return table.drop(columns="error").assign(**{k: end.clip(*within) for k, end in ends.items()})
+
+
 def t_margin(error: Any, freedom: Any) -> Any:
     """Half the width of Student's 95% interval, for standard errors as numbers or columns."""
     from scipy.special import stdtrit
 
     return stdtrit(freedom, 0.975) * error
-
-
-def with_t_interval(table: pd.DataFrame, mean: str, units: str) -> pd.DataFrame:
-    """`table` with `low` and `high` around `mean`, in place of its standard `error`."""
-    margin = t_margin(table["error"], table[units] - 1)
-    return table.drop(columns="error").assign(low=table[mean] - margin, high=table[mean] + margin)
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
