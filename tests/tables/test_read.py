@@ -142,13 +142,31 @@ def test_the_file_or_an_option_settles_a_doubt(read, content, options, values):
         ("Łodz", "cp1250"),
     ],
 )
-def test_a_guess_that_is_not_unicode_is_never_silent(read, word, encoding, recwarn):
+def test_an_older_encoding_is_excel_s_or_is_named(read, word, encoding):
     content = f"a\n{word}\n".encode(encoding)
-    assert read(content, encoding=encoding)["a"].tolist() == [word]
-    assert not recwarn
-    with pytest.warns(match="read as cp1252: line 2 .*--encoding"):
-        guessed = read(content)["a"].tolist()
-    assert (guessed == [word]) == (encoding == "cp1252")
+    if encoding == "cp1252":
+        assert read(content)["a"].tolist() == [word]
+    with pytest.raises(SubrationalError, match="--encoding"):
+        read(content, as_typed=True)
+    for as_typed in (False, True):
+        assert read(content, encoding=encoding, as_typed=as_typed)["a"].tolist() == [word]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_for_a_model_stays_as_typed(read, encoding):
+    content = 'zip,income,tax,who,note\n02134,"$45,000",25%,Zoë,\n'.encode(encoding)
+    assert read(content, as_typed=True).to_numpy().tolist() == [
+        ["02134", "$45,000", "25%", "Zoë", ""]
+    ]
+    assert read('{"a": 2.50}', as_typed=True)["a"].tolist() == ["2.50"]
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#DIV/0!", "#NAME?", "#N/A", "####"])
+def test_a_spreadsheet_s_error_is_never_sent(read, error):
+    content = f"age,job\n30,#1 fan\n40,{error}\n"
+    with pytest.raises(SubrationalError, match=r"Line 3: .* in column 'job' is a spreadsheet's"):
+        read(content, as_typed=True)
+    assert read(content, as_typed=True, only=["age"])["age"].tolist() == ["30", "40"]
 
 
 def test_missing_numbers(read):
@@ -193,7 +211,7 @@ def test_the_index_is_the_line_in_the_file(read):
         ('{"a": {"b": 1}}', "Line 1 has a list or an object under 'a'"),
         (b"\xd0\xcf\x11\xe0\0\0", "old or password-protected Excel"),
         (b"PK\x03\x04cut short", "not a whole xlsx workbook"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         (",".join(f"c{n}" for n in range(1001)), "limit of 1000 columns"),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -208,8 +226,8 @@ def test_a_doubt_or_a_fault_is_named(read, content, message):
     [
         ({"decimal": "comma"}, "'-0.25' in column 'effect_size' is not a number with --decimal"),
         ({"decimal": ","}, "Choose from: point, comma"),
-        ({"encoding": "klingon"}, "Unknown encoding"),
-        ({"encoding": "ascii"}, "Line 2 is not ascii"),
+        ({"encoding": "klingon"}, "unknown encoding"),
+        ({"encoding": "ascii"}, "'ascii' codec can't decode"),
         ({"sheet": "Data"}, "Only a workbook"),
     ],
 )

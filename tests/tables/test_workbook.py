@@ -73,3 +73,16 @@ def test_a_small_workbook_that_unpacks_to_too_much_is_refused(tmp_path, monkeypa
         book.writestr("xl/more.xml", " " * 2_000_000)
     with pytest.raises(SubrationalError, match="unpacks to 2 MB, over the limit of 1 MB"):
         read_table(file)
+
+
+def test_text_for_a_model_is_what_the_sheet_shows(tmp_path):
+    def style(book):
+        formats = ["00000", '"$"#,##0_);[Red]\\("$"#,##0\\)', "0%", "0.00", "General", "# ?/?"]
+        for cell, number_format in zip(book["Data"][2], formats, strict=True):
+            cell.number_format = number_format
+
+    file = save(tmp_path, style, Data=[list("abcdef"), [2134, 45000, 0.25, -2.5, 30, 0.5]])
+    table = read_table(file, as_typed=True, only=list("abcde"))
+    assert table.to_numpy().tolist() == [["02134", "$45,000", "25%", "-2.50", "30"]]
+    with pytest.raises(SubrationalError, match=r"Row 2: .* column 'f' .*save as CSV"):
+        read_table(file, as_typed=True)

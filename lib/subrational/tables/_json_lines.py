@@ -18,11 +18,11 @@ def is_json(text: str) -> bool:
     return _FIRST_OBJECT.match(text) is not None
 
 
-def read_json_lines(text: str, expect: Sequence[str]) -> Cells:
+def read_json_lines(text: str, expect: Sequence[str], as_typed: bool) -> Cells:
     name_of = cache(lambda key: column_name(key, expect))
     records: list[dict[str, CellValue]] = []
     lines = []
-    for line, pairs in _objects(text):
+    for line, pairs in _objects(text, as_typed):
         names = [name_of(key) for key, _ in pairs]
         check_distinct(names, f"Line {line}")
         for key, value in pairs:
@@ -42,9 +42,9 @@ def read_json_lines(text: str, expect: Sequence[str]) -> Cells:
     return Cells({name: [record.get(name, "") for record in records] for name in columns}, lines)
 
 
-def _objects(text: str) -> Iterator[tuple[int, tuple[tuple[str, Any], ...]]]:
+def _objects(text: str, as_typed: bool) -> Iterator[tuple[int, tuple[tuple[str, Any], ...]]]:
     """Each object's line and its pairs. A dict would hide a key that is given twice."""
-    decoder = json.JSONDecoder(object_pairs_hook=tuple)
+    decoder = json.JSONDecoder(object_pairs_hook=tuple, parse_float=str if as_typed else float)
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
 from os import PathLike
 from pathlib import Path
 
+import chardet
 import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice
@@ -16,12 +18,12 @@ from subrational.tables._mapping import listed, mapped, stacked
 from subrational.tables._margins import refuse_margins
 from subrational.tables._spelling import INVISIBLE
 from subrational.tables._surveys import without_previews
-from subrational.tables._types import typed
+from subrational.tables._types import texts, typed
 from subrational.tables._workbook import read_workbook
-from subrational.tables.text import decode
 
 MAX_MEGABYTES = 50
 
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ZIP = b"PK\x03\x04"
 # A table pasted from a chat keeps its Markdown fence.
 _FENCE = re.compile(r"\A```\w*(?=\n)|(?<=\n)```\s*\Z")
@@ -42,6 +44,7 @@ def read_table(
     columns: Mapping[str, str] | None = None,
     only: Collection[str] | None = None,
     labels: Collection[str] = (),
+    as_typed: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, JSON Lines or xlsx file of up to 50 MB, or say what is unclear about it.
 
@@ -58,9 +61,12 @@ def read_table(
             So does {"offer:1": "Q1", "offer:3": "Q2"}.
         only: the columns to keep, which must be there. The rest may hold anything.
         labels: columns that name things, so that 1.1 and 1.10 differ. An id or a study always does.
+        as_typed: for text that will be sent to a model. Every cell stays the text that was typed,
+            "" if empty. The file must be Unicode or come with `encoding`, and a spreadsheet's
+            error, such as #REF!, is refused.
     """
     with naming(path):
-        cells = read_cells(path, expect, columns or {}, decimal, encoding, sheet)
+        cells = read_cells(path, expect, columns or {}, decimal, encoding, sheet, as_typed)
         cells, name, spread = mapped(cells, columns or {}, expect)
         if spread:
             cells = stacked(cells, name, spread, only)
@@ -69,7 +75,7 @@ def read_table(
                 raise SubrationalError(
                     f"{cells.header} has no column {name!r}. Its columns are: {listed(cells)}."
                 )
-        return typed(cells, decimal, only, labels)
+        return texts(cells, only) if as_typed else typed(cells, decimal, only, labels)
 
 
 @contextmanager
@@ -88,6 +94,7 @@ def read_cells(
     decimal: str | None,
     encoding: str | None,
     sheet: str | None,
+    as_typed: bool = False,
 ) -> Cells:
     """The file's cells, under its own names and with no types yet."""
     if decimal is not None:
@@ -98,14 +105,39 @@ def read_cells(
     expect = [*expect, *(column_name(theirs, ()) for theirs in columns.values())]
     content = _content(Path(path).expanduser())
     if content.startswith(_ZIP):
-        cells = read_workbook(content, sheet, expect)
+        cells = read_workbook(content, sheet, expect, as_typed)
     elif sheet is not None:
         raise SubrationalError("Only a workbook has sheets. Leave out --sheet.")
     else:
-        text = _FENCE.sub("", INVISIBLE.sub("", decode(content, encoding, path)))
-        cells = (read_json_lines if is_json(text) else read_delimited)(text, expect)
+        text = _FENCE.sub("", INVISIBLE.sub("", _decoded(content, encoding, as_typed)))
+        cells = (
+            read_json_lines(text, expect, as_typed)
+            if is_json(text)
+            else read_delimited(text, expect)
+        )
     refuse_margins(cells)
     return without_previews(cells)
+
+
+def _decoded(content: bytes, encoding: str | None, unicode_only: bool) -> str:
+    # A few labels are too little to tell the older encodings apart, so only Excel's is allowed.
+    allowed = _UNICODE if unicode_only else (*_UNICODE, "cp1252")
+    encoding = (
+        encoding
+        or chardet.detect(
+            content,
+            include_encodings=allowed,
+            no_match_encoding="utf-8",
+            max_bytes=len(content) + 1,
+        )["encoding"]
+    )
+    try:
+        return TextIOWrapper(BytesIO(content), encoding or "utf-8").read()
+    except (LookupError, UnicodeError) as error:
+        raise SubrationalError(
+            f"The file is not text that can be read ({error}). Save it as CSV UTF-8, or name its "
+            "encoding, as in --encoding cp1252."
+        ) from None
 
 
 def _content(path: Path) -> bytes:

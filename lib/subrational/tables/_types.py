@@ -17,6 +17,7 @@ Readings = dict[CellValue, NumberReading]
 # These mean "no value" among numbers only. Among words, NA may be North America.
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "<na>"}
 _IDENTIFIER = re.compile(r"study|respondent|label|(.*[_.])?id")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:\d+")
 _TRUTH = {"true": True, "false": False}
 _LARGEST_EXACT = 2**53
 
@@ -44,6 +45,17 @@ def typed(
         else:
             table[name] = _words(column)
     # The capital keeps the index's name apart from every column's.
+    return pd.DataFrame(table, index=pd.Index(cells.lines, name=cells.unit))
+
+
+def texts(cells: Cells, only: Collection[str] | None) -> pd.DataFrame:
+    """The table, or `only` some of its columns, with every cell as it was typed."""
+    table = {}
+    for name in cells.columns if only is None else only:
+        table[name] = [clean(str(cell)) for cell in cells.columns[name]]
+        if error := next(filter(_SPREADSHEET_ERROR.fullmatch, map(str, cells.columns[name])), None):
+            cause = "is a spreadsheet's error, or a number in a format that only it can show."
+            raise _refusal(cells, name, error, f"{cause} Correct it, and save as CSV UTF-8.")
     return pd.DataFrame(table, index=pd.Index(cells.lines, name=cells.unit))
 
 

@@ -1,5 +1,6 @@
 """Reads one sheet of an xlsx workbook."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from io import BytesIO
@@ -8,15 +9,20 @@ from zipfile import ZipFile
 
 from subrational.errors import SubrationalError, check_choice
 from subrational.tables._layout import Cells, Row, check_width, expected_names, find_header
-from subrational.tables._numbers import native_cell
+from subrational.tables._numbers import CellValue, native_cell
 from subrational.tables._surveys import cells_of
 
 MAX_UNPACKED_MEGABYTES = 200
 
+_NUMBER_FORMAT = re.compile(r'"?([$€£]?)"?(#,##)?(0+)(?:\.(0+))?(%?)(?:_.)?(?:;.*)?')
+_CANNOT_SHOW = "#####"
 
-def read_workbook(content: bytes, sheet: str | None, expect: Sequence[str]) -> Cells:
+
+def read_workbook(
+    content: bytes, sheet: str | None, expect: Sequence[str], as_typed: bool
+) -> Cells:
     try:
-        sheets = _sheets(content, sheet)
+        sheets = _sheets(content, sheet, as_typed)
     except SubrationalError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
@@ -37,7 +43,7 @@ def read_workbook(content: bytes, sheet: str | None, expect: Sequence[str]) -> C
     return cells_of(rows, expect, unit="Row")
 
 
-def _sheets(content: bytes, wanted: str | None) -> dict[str, list[Row]]:
+def _sheets(content: bytes, wanted: str | None, as_typed: bool) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
     unpacked = sum(member.file_size for member in ZipFile(BytesIO(content)).infolist())
@@ -54,10 +60,10 @@ def _sheets(content: bytes, wanted: str | None) -> dict[str, list[Row]]:
         names = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
         if wanted is not None:
             names = [check_choice("sheet", wanted, [sheet.title for sheet in book.worksheets])]
-        return {name: _rows(book[name], formulas[name]) for name in names}
+        return {name: _rows(book[name], formulas[name], as_typed) for name in names}
 
 
-def _rows(sheet: Any, formulas: Any) -> list[Row]:
+def _rows(sheet: Any, formulas: Any, as_typed: bool) -> list[Row]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
     # The size that a sheet states for itself is often wrong.
@@ -66,13 +72,25 @@ def _rows(sheet: Any, formulas: Any) -> list[Row]:
     for line, record in enumerate(sheet.iter_rows(), 1):
         stored = [cell for cell in record if cell is not EMPTY_CELL]
         blanks |= {c.coordinate for c in stored if c.value is None and c.data_type == "n"}
-        values = {cell.column: native_cell(cell.value) for cell in stored}
+        values = {c.column: _shown(c) if as_typed else native_cell(c.value) for c in stored}
         if width := max((column for column, value in values.items() if value != ""), default=0):
             check_width(width)
             rows.append(Row(line, [values.get(column, "") for column in range(1, width + 1)]))
     if blanks:
         _check_calculated(formulas, blanks)
     return rows
+
+
+def _shown(cell: Any) -> CellValue:
+    """The cell as a spreadsheet shows it: 25% is stored as 0.25, and 02134 as 2134."""
+    value = native_cell(cell.value)
+    if isinstance(value, str) or cell.number_format in ("General", "@"):
+        return f"{value:.15g}" if isinstance(value, float) else value
+    if not (parts := _NUMBER_FORMAT.fullmatch(cell.number_format)):
+        return _CANNOT_SHOW
+    currency, grouped, zeros, places, percent = parts.groups("")
+    style = f"0{len(zeros)}{',' if grouped else ''}.{len(places)}{percent or 'f'}"
+    return f"{'-' if value < 0 else ''}{currency}{abs(value):{style}}"
 
 
 def _check_calculated(formulas: Any, blanks: set[str]) -> None:
