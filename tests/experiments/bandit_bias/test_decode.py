@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from subrational.envs.bandit import TASKS
-from subrational.experiments.bandit_bias.hidden_states.decode import decode
+from subrational.experiments.bandit_bias.hidden_states.decode import decode, payout_alone
 
 TASK = TASKS[3]
 PAIRS = TASK.draw(30, np.random.default_rng(0)).options[:, 60:]
@@ -32,3 +32,11 @@ def test_one_kind_of_value_does_not_pass_for_the_other(values, held, lacking):
 
 def test_more_units_than_trials_do_not_help_on_unseen_histories():
     assert read(0 * gap(TASK.means), width=1000)["probe"].max() < 0.57
+
+
+def test_layers_that_hold_only_the_payout_can_give_the_rank_away():
+    found = payout_alone(TASK, PAIRS, 0.85).sort_values("tuning_width")
+    assert found["absolute"].tolist() == pytest.approx([0.85] * len(found), abs=0.01)
+    sharp, *_, broad = found["relative"]
+    assert sharp > 0.75
+    assert broad == pytest.approx(0.5, abs=0.07)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from subrational.archives import Study
 from subrational.envs.bandit import TASKS, TRANSFER
-from subrational.experiments.bandit_bias.hidden_states.decode import decode
+from subrational.experiments.bandit_bias.hidden_states.decode import decode, payout_alone
 from subrational.experiments.bandit_bias.hidden_states.regress import regress
 
 __all__ = ["TOLERANCES", "summarise", "tidy"]
@@ -19,6 +19,7 @@ __all__ = ["TOLERANCES", "summarise", "tidy"]
 # Another processor's rounding can tip a reading that lies at zero.
 TOLERANCES = {
     "probe": dict.fromkeys(("accuracy", "low", "high"), 0.002),
+    "payout_alone": dict.fromkeys(("absolute", "relative"), 0.005),
     "units": dict.fromkeys(("shuffled_mean",), 0.02),
 }
 
@@ -40,9 +41,12 @@ def tidy() -> pd.DataFrame:
 
 
 def summarise() -> dict[str, pd.DataFrame]:
-    """The authors' count of `units`, and our held-out `probe`, each beside shuffled values."""
+    """The authors' count of `units`, and our held-out `probe`, each beside shuffled values.
+
+    `payout_alone` is the same probe on made-up layers that hold only the payouts.
+    """
     study = Study("hayes2024_activations")
-    counts, probes = [], []
+    counts, probes, controls = [], [], []
     for prompt, trials in tidy().groupby("prompt"):
         files = (
             f"hidden_states/hidden_states/{prompt} {run}.npy" for run in trials["run"].unique()
@@ -52,8 +56,12 @@ def summarise() -> dict[str, pd.DataFrame]:
         took_first = trials["chose_left"].to_numpy().reshape(len(units), -1) == 1
         found = regress(_TASK, pairs, units, seed=0, shuffles=_SHUFFLES)["units"]
         counts += [{"prompt": prompt, "follows": kind, **row} for kind, row in found.items()]
-        probes.append(decode(_TASK, pairs, units, took_first, _SHUFFLES).assign(prompt=prompt))
+        read = decode(_TASK, pairs, units, took_first, _SHUFFLES)
+        probes.append(read.assign(prompt=prompt))
+        payout = read.query("value == 'absolute' and reader == 'probe'")["accuracy"].item()
+        controls.append(payout_alone(_TASK, pairs, payout).assign(prompt=prompt))
     return {
         "units": pd.DataFrame(counts).rename(columns={"value": "units"}).drop(columns="p"),
         "probe": pd.concat(probes, ignore_index=True).round(4),
+        "payout_alone": pd.concat(controls, ignore_index=True).round(4),
     }

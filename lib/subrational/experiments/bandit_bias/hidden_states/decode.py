@@ -12,9 +12,12 @@ from subrational.envs.bandit import Task
 from subrational.experiments.bandit_bias.hidden_states.regress import redealt
 from subrational.experiments.bandit_bias.runs import mean_of
 
-__all__: list[str] = []
-
 _FOLDS = 5
+# The widths of the made-up units' tuning curves, as shares of the range of mean payouts: from
+# units that tell neighbouring machines apart to units that only rise or fall with payout.
+_TUNING_WIDTHS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
+_UNITS_PER_MACHINE = 32
+_HALVINGS = 12
 
 
 def decode(
@@ -33,22 +36,10 @@ def decode(
         pairs: per run and question, the first and second machine listed.
         units: per run and question, each unit's activation.
     """
-    runs, questions, width = units.shape
-    listed = np.concatenate([pairs[None], redealt(task, pairs, shuffles, seed=0)])
-    values = np.stack([task.means, task.relative_values])
-    # By kind of value, deal, run and question. The first deal is the true one.
-    gaps = values[:, listed[..., 0]] - values[:, listed[..., 1]]
-    # The penalty is set by rule, at one for each standardised unit, and is never tuned.
-    read = cross_val_predict(
-        make_pipeline(StandardScaler(), Ridge(alpha=width)),
-        units.reshape(-1, width).astype(float),
-        gaps.reshape(-1, runs * questions).T,
-        groups=np.repeat(np.arange(runs), questions),
-        cv=GroupKFold(_FOLDS),
-    ).T.reshape(gaps.shape)
-
+    # The first deal of values to machines is the true one.
+    gaps = _gaps(task, np.concatenate([pairs[None], redealt(task, pairs, shuffles, seed=0)]))
+    probed, chosen = _probe(units, gaps), _accuracies(took_first, gaps)
     rows = []
-    probed, chosen = _accuracies(read > 0, gaps), _accuracies(took_first, gaps)
     for value in probed:
         for reader, by_run in (("probe", probed[value][0]), ("own choice", chosen[value][0])):
             rows.append((value, reader, *np.clip(mean_of(by_run), 0, 1)))
@@ -57,8 +48,55 @@ def decode(
     return pd.DataFrame(rows, columns=["value", "reader", "accuracy", "low", "high"])
 
 
+def payout_alone(task: Task, pairs: NDArray[np.int64], accuracy: float) -> pd.DataFrame:
+    """What the probe reads from made-up layers that hold each machine's mean payout and no more.
+
+    A machine's rank is a fixed function of its payout, so units that respond to payout along a
+    curve give its rank away, and a half is not the score to beat. Each made-up unit has a
+    bell-shaped response to one listed machine's payout. Noise is added until the probe reads
+    payout with the same `accuracy` as from the real layer.
+
+    Returns:
+        For each `tuning_width`, in the task's unit of payout: the probe's `absolute` and
+        `relative` accuracy.
+    """
+    gaps, span = _gaps(task, pairs[None]), np.ptp(task.means)
+    preferred = np.linspace(task.means.min(), task.means.max(), _UNITS_PER_MACHINE)
+    distances = (task.means[pairs][..., None] - preferred).reshape(*pairs.shape[:2], -1)
+    noise = np.random.default_rng(0).normal(size=distances.shape)
+    rows = []
+    for width in span * np.array(_TUNING_WIDTHS):
+        responses = np.exp(-((distances / width) ** 2) / 2)
+        least, most = 1e-3, 1e2
+        for _ in range(_HALVINGS):
+            size = np.sqrt(least * most)
+            read = {k: v.mean() for k, v in _probe(responses + size * noise, gaps).items()}
+            least, most = (size, most) if read["absolute"] > accuracy else (least, size)
+        rows.append({"tuning_width": width, **read})
+    return pd.DataFrame(rows)
+
+
+def _gaps(task: Task, deals: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The first machine's lead over the second, by kind of value, deal, run and question."""
+    values = np.stack([task.means, task.relative_values])
+    return values[:, deals[..., 0]] - values[:, deals[..., 1]]
+
+
+def _probe(units: NDArray[np.floating], gaps: NDArray[np.float64]) -> dict[str, NDArray]:
+    runs, questions, width = units.shape
+    # The penalty is set by rule, at one for each standardised unit, and is never tuned.
+    read = cross_val_predict(
+        make_pipeline(StandardScaler(), Ridge(alpha=width)),
+        units.reshape(-1, width).astype(float),
+        gaps.reshape(-1, runs * questions).T,
+        groups=np.repeat(np.arange(runs), questions),
+        cv=GroupKFold(_FOLDS),
+    )
+    return _accuracies(read.T.reshape(gaps.shape) > 0, gaps)
+
+
 def _accuracies(first: NDArray[np.bool_], gaps: NDArray[np.float64]) -> dict[str, NDArray]:
-    """By deal and run, scored so that knowing only the other kind of value earns a half."""
+    """By deal and run, scored so that always following the other kind of value earns a half."""
     by_payout, by_rank = first == (gaps > 0)
     agreement = gaps[0] * gaps[1]
     along, against = (by_rank.mean(axis=2, where=side) for side in (agreement > 0, agreement < 0))
