@@ -7,6 +7,8 @@ import pytest
 from tqdm import tqdm
 
 from subrational import SubrationalError, llm
+from subrational.experiments import Persona
+from subrational.llm.store.files import file_name
 from support.fake_server import FakeServer, completion, prompt_of
 
 FOUR = {"personas": "age_2", "wordings": "classic", "samples": 1}
@@ -316,3 +318,39 @@ def test_a_full_disk_is_named_with_its_file(record, monkeypatch):
     monkeypatch.setattr("subrational.llm.store.journal.FileIO", Full)
     with pytest.raises(OSError, match=r"No space left.*fake-\w+\.jsonl"):
         record(**FOUR)
+
+
+def test_personas_given_as_a_dict_are_the_only_ones_asked(record, server, tmp_path):
+    new = {"calm": "You are calm. You are rich.", "old": Persona("You are old.", {"age": 90})}
+    assert record(**FOUR | {"personas": new}).requests == 8
+    table = llm.load("marshmallow", "fake", cache=tmp_path)
+    assert set(zip(table["persona"], table["system"], table["age"].fillna(0), strict=True)) == {
+        ("calm", "You are calm. You are rich.", 0),
+        ("old", "You are old.", 90),
+    }
+    assert record(**FOUR | {"personas": new}).requests == 0
+    for changed, message in [
+        ({"personas": {"calm": "You are calm."}}, "another text for the persona 'calm'"),
+        ({"personas": {"calm": "You are calm."}, "wordings": "swapped"}, "another text for"),
+        ({"personas": {"age_2": "You are two."}}, "'age_2' has another text"),
+        ({"personas": {"calm": 3}}, "names with texts"),
+        ({"personas": {}}, "empty"),
+    ]:
+        with pytest.raises(SubrationalError, match=message):
+            record(**FOUR | changed)
+    assert len(server.requests) == 8
+
+
+def test_the_crowd_is_a_panel_unless_an_earlier_release_recorded_that_name(record, tmp_path):
+    with pytest.raises(SubrationalError, match="shipped panel"):
+        record(model="crowd")
+    for chapter, more in [("bandit_bias", {}), ("marshmallow", {"personas": "age_2"})]:
+        with pytest.raises(SubrationalError) as raised:
+            llm.load(chapter, "crowd", cache=tmp_path, **more)
+        assert "subrational record" not in str(raised.value)
+
+    path = record(**FOUR, name="earlier").path
+    text = path.read_text().replace('"model":"earlier"', '"model":"crowd"')
+    path.rename(path.with_name(file_name("crowd"))).write_text(text)
+    assert record(**FOUR | {"samples": 2}, name="crowd").requests == 4
+    assert list(llm.load("marshmallow", "crowd", cache=tmp_path)["evidence"]) == ["recorded"] * 8

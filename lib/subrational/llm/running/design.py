@@ -32,7 +32,7 @@ class Own:
 
 def make_design(
     experiment: Experiment,
-    personas: Names = None,
+    personas: Names | Mapping[str, str | Persona] = None,
     wordings: Names = None,
     conditions: Names = None,
     opponent: str | None = None,
@@ -42,6 +42,8 @@ def make_design(
     """The named parts, or else the experiment's default ones together with the user's own."""
     own = own or Own()
     all_personas = {**experiment.personas, **own.personas}
+    if isinstance(personas, Mapping):
+        all_personas = _given_personas(personas, all_personas)
     all_wordings = {**experiment.wordings, **own.wordings}
     usual_wordings = [*(experiment.default_wordings or experiment.wordings), *own.wordings]
     if conditions and not experiment.conditions:
@@ -58,6 +60,22 @@ def make_design(
         opponent,
         {**experiment.parameters, **(parameters or {})},
     )
+
+
+def _given_personas(given: Mapping[str, Any], known: Mapping[str, Persona]) -> dict[str, Persona]:
+    personas = {
+        name: Persona(each) if isinstance(each, str) else each for name, each in given.items()
+    }
+    if not personas:
+        raise SubrationalError("personas is empty. Give at least one name with its text.")
+    for name, persona in personas.items():
+        if not (isinstance(name, str) and isinstance(getattr(persona, "system", None), str)):
+            raise SubrationalError(f"personas needs names with texts, not {name!r}: {persona!r}.")
+        if known.get(name, persona).system != persona.system:
+            raise SubrationalError(f"The persona {name!r} has another text here. Rename yours.")
+        if name in known and not persona.traits:
+            personas[name] = known[name]
+    return personas
 
 
 def _pick(

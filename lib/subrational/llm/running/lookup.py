@@ -12,7 +12,7 @@ from subrational.llm._endings import FILTERED, TOO_LONG
 from subrational.llm._reading import read_reply
 from subrational.llm.backends.interface import Backend, Choices, Written, request_for
 from subrational.llm.backends.pacing import GaveUpError
-from subrational.llm.questions import Question
+from subrational.llm.questions import Persona, Question
 from subrational.llm.store.format import (
     Distribution,
     Record,
@@ -48,7 +48,10 @@ class Recording:
         opponent: Backend | None,
         stored: Iterable[Record],
         spellings: Spellings,
+        personas: Mapping[str, Persona],
     ) -> None:
+        self._personas = personas
+        self._systems: dict[str, set[str]] = {}
         self.spellings = spellings
         self.served = ServedModels()
         self._chapter, self._name, self._backend, self._opponent = chapter, name, backend, opponent
@@ -58,6 +61,7 @@ class Recording:
         self._turns: dict[str, threading.Lock] = {}
         for record in stored:
             if isinstance(record, Recorded):
+                self._systems.setdefault(record.persona, set()).add(record.system)
                 self._remember(record)
 
     def look_up(self, question: Question, sample: int) -> tuple[bool, float | None]:
@@ -111,6 +115,13 @@ class Recording:
 
     def _check_question(self, question: Question) -> None:
         check_column_names(question.state, question.traits)
+        # Only where the experiment sends a persona's text as it is can any two places be compared.
+        persona, text = self._personas.get(question.persona), question.system
+        if persona and persona.system == text not in self._systems.get(question.persona, {text}):
+            raise SubrationalError(
+                f"{self._name!r} was shown another text for the persona {question.persona!r}. Give "
+                "the changed persona a new name, or store this recording apart with --name."
+            )
         backend = self.backend_for(question)
         settings = describe(
             backend.source, backend.local, request_for(backend, question), backend.precision

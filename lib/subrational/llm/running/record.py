@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from tqdm import tqdm
@@ -24,11 +25,12 @@ from subrational.llm.running.report import IncompleteError, Report
 from subrational.llm.store.files import (
     Folder,
     file_name,
+    files_by_model,
     files_to_resume,
     read_records,
     user_folder,
 )
-from subrational.llm.store.format import PANEL, Record
+from subrational.llm.store.format import PANELS, Record
 from subrational.llm.store.journal import open_journal
 from subrational.llm.store.settings import settings_of
 from subrational.llm.store.spellings import check_fit, read_spellings, write_spellings
@@ -47,7 +49,7 @@ def record(
     local: bool = False,
     base_url: str | None = None,
     samples: int | None = None,
-    personas: Names = None,
+    personas: Names | Mapping[str, str | questions.Persona] = None,
     wordings: Names = None,
     conditions: Names = None,
     prompts: str | os.PathLike[str] | None = None,
@@ -80,7 +82,8 @@ def record(
         local: run a Hugging Face model in this process, instead of calling a server.
         base_url: an OpenAI-compatible server. The key is read from `OPENAI_API_KEY`.
         samples: answers to each question: 10 by default, or 1 for a local model.
-        personas, wordings, conditions: the parts to record, by name.
+        personas, wordings, conditions: the parts to record, by name. `personas` may instead be new
+            ones, as a dict of names and texts or `Persona` objects.
         prompts: a YAML or JSON file of one's own personas, wordings and spellings.
         opponent: the model in the other seat, reached in the same way and with the same settings.
         settings: fields added to each request, such as `temperature`. None is sent by default.
@@ -101,6 +104,11 @@ def record(
     experiment = questions.get(chapter, encoding=encoding)
     chapter = experiment.name
     name = _checked_name("name", model if name is None else name)
+    if name in PANELS and not _is_recorded(chapter, name, cache):
+        raise SubrationalError(
+            f"The name {name!r} belongs to a shipped panel, which cannot be asked again. "
+            "Choose another model, or another --name."
+        )
     if check_flag("local", local) and base_url is not None:
         raise SubrationalError("A local model uses no server. Drop --local or --base-url.")
     if not local and (precision or device or revision):
@@ -158,7 +166,7 @@ def record(
             None if check_flag("dry_run", dry_run) else stack.enter_context(open_journal(path))
         )
         spellings = read_spellings(chapter, name, cache) if own.spellings is None else own.spellings
-        recording = Recording(chapter, name, backend, other, stored(), spellings)
+        recording = Recording(chapter, name, backend, other, stored(), spellings, design.personas)
         before = plan(recording, episodes(), samples)
         if other is not None and not before.has_second_seat:
             raise SubrationalError(
@@ -210,6 +218,11 @@ def record(
     return report
 
 
+def _is_recorded(chapter: str, name: str, cache: Folder) -> bool:
+    records = read_records(files_by_model(chapter, cache).get(name, []), chapter, name)
+    return any(found.kind != "panel" for _, found in islice(records, 1))
+
+
 def _stored_revision(records: Iterator[Record], source: str) -> str | None:
     """A recording resumes at its own commit, even if the model's main branch has moved."""
     own = (found for found in map(settings_of, records) if found.get("model") == source)
@@ -219,11 +232,6 @@ def _stored_revision(records: Iterator[Record], source: str) -> str | None:
 def _checked_name(what: str, name: Any) -> str:
     if not (isinstance(name, str) and name and name == name.strip() and name.isprintable()):
         raise SubrationalError(f"A model's {what} must be one line of trimmed text, not {name!r}.")
-    if what == "name" and name == PANEL:
-        raise SubrationalError(
-            "The name 'panel' belongs to the shipped panel, which cannot be asked again. "
-            "Choose another model, or another --name."
-        )
     return name
 
 

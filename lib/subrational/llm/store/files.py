@@ -55,21 +55,26 @@ def file_name(model: str) -> str:
 def files_by_model(chapter: str, cache: Folder) -> dict[str, list[Path]]:
     """The chapter's files, by the model that each one's first record names.
 
-    A user's recording hides a shipped one of the same name that was made in another way.
+    A user's recording hides a shipped one of the same name that was made in another way, and a
+    panel that took its name in a later release.
     """
     found: dict[str, list[Path]] = {}
     shipped: dict[str, tuple[Path, Record]] = {}
+    panels: dict[str, list[Path]] = {}
     for order, folder in enumerate(folders(cache)):
         for path in sorted((folder / chapter).glob("[!.]*.jsonl")):
             for number, line in _lines(path):
                 first = decode(line, f"{path}, line {number},")
+                if not isinstance(first, Recorded):
+                    panels.setdefault(first.model, []).append(path)
+                    break
                 found.setdefault(first.model, []).append(path)
                 if order == 0:
                     shipped[first.model] = path, first
                 elif first.model in shipped and _made_otherwise(shipped[first.model][1], first):
                     found[first.model].remove(shipped.pop(first.model)[0])
                 break
-    return found
+    return panels | found
 
 
 def files_to_resume(

@@ -15,6 +15,8 @@ from subrational.llm.questions import Question
 
 FORMAT = 1
 PANEL = "panel"
+# The shipped answers of the kind "panel", which cannot be asked again.
+PANELS = (PANEL, "crowd")
 # The trait that names the population which a persona was drawn from.
 POPULATION = "population"
 

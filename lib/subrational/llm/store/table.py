@@ -22,6 +22,7 @@ from subrational.llm.store.files import (
 from subrational.llm.store.format import (
     LEADING_COLUMNS,
     PANEL,
+    PANELS,
     POPULATION,
     TRAILING_COLUMNS,
     Distribution,
@@ -76,18 +77,19 @@ def load(
         remedy = f" To record it, run: {record_command(target, str(model), cache)}"
         raise SubrationalError(
             f"No answers of the model {model!r} are stored for {chapter}. Stored: {stored}."
-            + ("" if model == PANEL else remedy)
+            + ("" if model in PANELS else remedy)
         )
     table = _tabulate(files[model], chapter, model, read_spellings(chapter, model, cache), details)
     if given != chapter or chapter in questions.names():
         table.attrs["main_wording"] = questions.get(given).main_wording
+    is_panel = (table["evidence"] == "panel").all()
     for column, wanted in (("persona", personas), ("wording", wordings)):
         if wanted is None:
             continue
         names = [wanted] if isinstance(wanted, str) else list(wanted)
         present = list(table[column].unique())
         for name in names:
-            if name not in present and model != PANEL and name in _recordable(chapter, column):
+            if name not in present and not is_panel and name in _recordable(chapter, column):
                 command = record_command(chapter, model, cache, f"--{column}", name)
                 raise SubrationalError(
                     f"No answers of {model!r} are stored for the {column} {name!r} in {chapter}. "
