@@ -10,6 +10,7 @@ from subrational.errors import check_choice
 def main(names: list[str]) -> int:
     missed = 0
     known = sorted(file.stem for file in Path(__file__).parent.glob("[!_]*.py"))
+    known.remove("trader")  # It holds an environment that the others share.
     for name in [check_choice("benchmark", name, known) for name in names] or known:
         for result in import_module(f"benchmarks.{name}").measure():
             bounds = {"at least": result.at_least, "at most": result.at_most}
