@@ -33,8 +33,9 @@ reproduce: $(READY)
 notebooks: $(READY)
 	$(BIN)/python -m book._ext refresh $(ONLY)
 
+## Serve the whole checkout, as Binder does, so that a chapter's links to book/ open.
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks
 
 ## Download the small model that the recorder's tests use.
 test-model: $(READY)

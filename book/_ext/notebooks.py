@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from subrational.errors import SubrationalError
-from subrational.page import VEGA_LITE, guard_links
+from subrational.page import VEGA_LITE, boxed, guard_links
 from subrational.widgets import WIDGET
 
 # Names the folder of freshly run chapters. Without it the book shows the committed outputs.
@@ -24,10 +24,9 @@ _METADATA = {
 _FOLDED_TAGS = {"hide-input", "remove-input", "hide-cell", "solution"}
 _FOLDED_ON_THE_PAGE = ("solution", "parameters")
 _VIEW_LINK = re.compile(r'<a href="#[a-z0-9-]+" data-view=')
-_LIVE_NOTE = (
-    '<p class="sr-live">These controls need a running notebook. Use the rocket button at the top '
-    "of the page to open this chapter in Binder.</p>"
-)
+_HOW_TO_RUN = '<a href="../book/running.html">Run this chapter</a> to try it.'
+# JupyterLab's anchor for a heading keeps its capitals, and the book's has none.
+_HEADING_LINK = re.compile(r"(\]\([^):#]+\.(?:md|ipynb))(#[^)]+)")
 
 
 def store_outputs(executed: Path, committed: Path) -> None:
@@ -52,6 +51,7 @@ def as_page(notebook: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type != "code":
             continue
+        tags = cell.metadata.get("tags", [])
         cell.outputs = [o for o in cell.outputs if "caption_of" not in o.get("metadata", {})]
         for output in cell.outputs:
             if figure := output.get("metadata", {}).get("figure"):
@@ -61,10 +61,13 @@ def as_page(notebook: NotebookNode) -> NotebookNode:
                 html = figure_html(output.data[VEGA_LITE], **figure, number=len(numbers))
                 output.data = {"text/html": html}
             elif "live" in output.get("metadata", {}):
-                output.data = {"text/html": _LIVE_NOTE}
+                note = f"{escape(output.data['text/plain'])} {_HOW_TO_RUN}"
+                output.data = {"text/html": boxed(note, "live")}
             elif "text/html" in output.get("data", {}):
-                output.data["text/html"] = _VIEW_LINK.sub("<a href=", output.data["text/html"])
-        tags = cell.metadata.get("tags", [])
+                html = _VIEW_LINK.sub("<a href=", output.data["text/html"])
+                if "solution" in tags:  # The page folds the whole cell, so once is enough.
+                    html = html.replace("<details><summary>", "<details open><summary hidden>", 1)
+                output.data["text/html"] = html
         subject = next((tag for tag in _FOLDED_ON_THE_PAGE if tag in tags), "code")
         if subject != "code":
             shown = [tag for tag in tags if not tag.startswith("hide-")]
@@ -79,6 +82,7 @@ def as_page(notebook: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = re.sub(r"\[[^\]]*\]\(#([a-z0-9-]+)\)", numbered, cell.source)
+            cell.source = _HEADING_LINK.sub(lambda link: link[1] + link[2].lower(), cell.source)
     return notebook
 
 
@@ -89,6 +93,8 @@ def figure_html(
     guard_links(spec, published=True)
     # With no "<" left in the JSON, no text in the data can close the script element.
     payload = json.dumps(spec, separators=(",", ":")).replace("<", "\\u003c")
+    if number and "../replies/" in payload:
+        caption += " A point that rests on stored replies opens them."
     label = f"<b>Figure {number}.</b> " if number else ""
     return (
         f'<figure class="sr-figure tex2jax_ignore mathjax_ignore" id="{name}" tabindex="-1">'

@@ -1,6 +1,8 @@
 // A figure's menus, sliders and buttons. They are the page's, not Vega's, so they outlive a redraw.
 (() => {
   "use strict";
+  const READER = "you";
+  const SKIPPED = "no answer";
 
   function element(tag, properties = {}, ...children) {
     const node = Object.assign(document.createElement(tag), properties);
@@ -40,18 +42,49 @@
     return ["range", "number"].includes(bind.input) ? Number(text) : text;
   }
 
+  // The reader's own answer stays in this tab. In the address, it would answer for whoever got the link.
+  function askReader(figure, question, show) {
+    const key = `${location.pathname}#${figure.id}`;
+    const buttons = [...question.querySelectorAll("input")];
+    const result = [...figure.closest("section").querySelectorAll(".sr-reveal details")]
+      .find((fold) => figure.compareDocumentPosition(fold) & Node.DOCUMENT_POSITION_FOLLOWING);
+    function answer(text) {
+      for (const button of buttons) button.checked = button.value === text;
+      if (text && result) result.open = true;
+      try {
+        sessionStorage.setItem(key, text);
+      } catch {} // A browser that blocks storage forgets the answer on leaving.
+      show(text);
+    }
+    question.addEventListener("input", ({ target }) => answer(target.value));
+    result?.addEventListener("toggle", () => buttons.some((button) => button.checked) || answer(SKIPPED));
+    let earlier = "";
+    try {
+      earlier = sessionStorage.getItem(key) ?? "";
+    } catch {}
+    answer(earlier);
+  }
+
   // Puts the controls of `parameters` above the chart, and calls `show` with their values by name.
   function addControls(figure, parameters, show) {
     if (!parameters.length) return;
-    const form = element("form", { className: "vega-bindings" }, ...parameters.map(control));
+    const form = element("form", { className: "vega-bindings", autocomplete: "off" });
+    const [reader] = parameters.filter(({ name }) => name === READER);
+    const shared = parameters.filter((each) => each !== reader);
+    form.append(...shared.map(control));
     form.onsubmit = (event) => event.preventDefault();
     figure.prepend(form);
+    let values = {};
+    const change = (some) => show((values = { ...values, ...some }));
     subrationalAddress.controls(figure.id, form, (texts) => {
       for (const reading of form.querySelectorAll(".sr-reading")) {
         reading.textContent = reading.previousSibling.value;
       }
-      show(Object.fromEntries(parameters.map((each) => [each.name, typed(each, texts[each.name])])));
+      change(Object.fromEntries(shared.map((each) => [each.name, typed(each, texts[each.name])])));
     });
+    if (!reader) return;
+    const question = form.insertBefore(control(reader), form.firstChild);
+    askReader(figure, question, (text) => change({ [READER]: text === SKIPPED ? text : typed(reader, text) }));
   }
 
   window.subrationalCharts = { ...window.subrationalCharts, element, addControls };

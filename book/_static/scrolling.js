@@ -2,7 +2,7 @@
 document.addEventListener("DOMContentLoaded", () => {
   const article = document.querySelector("article.bd-article");
   if (!article) return;
-  const BOXES = `.sr-table, .sr-claims, .sr-chart, .pst-scrollable-table-container,
+  const BOXES = `.sr-table, .sr-claims, .sr-solution, .sr-chart, .pst-scrollable-table-container,
     div.math, mjx-container[display], pre`;
   const cues = new Map();
 

@@ -31,13 +31,15 @@ def shown(show):
             show()
     finally:
         InteractiveShell.clear_instance()
-    return captured.outputs[0].data
+    return captured.outputs[-1].data
 
 
 @pytest.mark.parametrize(
     "show",
     [
         lambda: page.say(HOSTILE),
+        lambda: page.reveal(HOSTILE),
+        lambda: page.solution(HOSTILE, pd.DataFrame({HOSTILE: [HOSTILE]})),
         lambda: page.prompt(HOSTILE, HOSTILE),
         lambda: page.reasons([(HOSTILE, HOSTILE)]),
         lambda: page.table(pd.DataFrame({HOSTILE: [HOSTILE]})),
@@ -90,7 +92,37 @@ def test_an_explorer_redraws_and_shows_a_refusal():
         [{"size": 4}]
     ]
     slider.value = 0
-    assert explorer._status.value == "&lt;b&gt; is too small"
+    assert BeautifulSoup(explorer._status.value, "html.parser").text == "<b> is too small"
+
+
+def test_a_sentence_has_no_negative_zero():
+    kept = "-0.05, -0.001, -05, 1-0, 10%-0%, --0 and -10.0"
+    said = shown(lambda: page.say(f"-0.00, [−0.0, -0%], -$0 or -0. But {kept}"))["text/plain"]
+    assert said == f"0.00, [0.0, 0%], $0 or 0. But {kept}"
+
+
+@pytest.mark.parametrize(
+    ("numbers", "lines"),
+    [
+        ({"RL": 0.634, "imitation": -0.01}, ["name | value", "RL | 0.6", "imitation | 0.0"]),
+        (pd.Series({("RL", 3): 0.66}), ["name | value", "('RL', 3) | 0.7"]),
+        (pd.DataFrame({"who": ["RL"], "pay": [0.66]}).set_index("who"), ["who | pay", "RL | 0.7"]),
+    ],
+)
+def test_a_figures_key_numbers_are_in_its_plain_text(numbers, lines, monkeypatch):
+    monkeypatch.setenv(NO_PICTURES, "1")
+    chart = alt.Chart().mark_point()
+    data = shown(lambda: page.show(chart, "f", "Words", alt="Words", numbers=numbers, digits=1))
+    assert data["text/plain"].splitlines() == ["Figure: f", *lines]
+
+
+def test_live_controls_show_words_and_the_exact_value():
+    menu = widgets.menu("Who", ["age_3", "panel"], "panel")
+    assert menu.options == (("age 3", "age_3"), ("LLM panel", "panel")) and menu.value == "panel"
+    assert widgets.menu("Who", {"GPA 3": "gpa_3"}).label == "GPA 3"
+    steps_and_values = [(1, 10), (0.1, 0.44), (0.005, 0.5)]
+    formats = [widgets.slider("x", 0, 20, *each).readout_format for each in steps_and_values]
+    assert formats == [".0f", ".2f", ".3f"]
 
 
 def test_a_finding_shows_its_answers_its_trials_its_view_and_folded_checks():

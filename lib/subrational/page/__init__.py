@@ -7,16 +7,14 @@ from subrational.page._claims import badge, claims, claims_table, figure_link
 from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, picture, show, to_spec
 from subrational.page._findings import finding_details, findings
 from subrational.page._links import guard_links, reply_link, view_link, with_reply_links
-from subrational.page._text import emit, prompt, reasons, say, table
+from subrational.page._text import boxed, emit, prompt, prose, reasons, reveal, say, solution, table
 
 __all__ = [
-    "claims",
-    "findings",
     "prompt",
     "reasons",
-    "reply_link",
+    "reveal",
     "say",
     "show",
+    "solution",
     "table",
-    "with_reply_links",
 ]

@@ -4,14 +4,16 @@ import base64
 import copy
 import os
 import re
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 
+import pandas as pd
 from IPython.display import display
 
 from subrational.errors import SubrationalError
-from subrational.page._links import drop_reply_links, guard_links
-from subrational.page._text import emit
+from subrational.page._links import drop_reply_links, encodings, guard_links
+from subrational.page._text import emit, tabulated
 
 # The newest type that JupyterLab draws without an extension.
 VEGA_LITE = "application/vnd.vegalite.v5+json"
@@ -21,13 +23,24 @@ NO_PICTURES = "SUBRATIONAL_NO_PICTURES"
 REPLY_LINKS = "SUBRATIONAL_REPLY_LINKS"
 
 
-def show(chart: Any, name: str, caption: str, *, alt: str) -> None:
+def show(
+    chart: Any,
+    name: str,
+    caption: str,
+    *,
+    alt: str,
+    numbers: Mapping[Any, Any] | pd.Series | pd.DataFrame | None = None,
+    digits: int = 2,
+) -> None:
     """Show an Altair chart as a figure.
 
     Args:
-        name: its anchor on the page, in lower case with hyphens. Claims link to it.
+        chart: the chart, within Vega-Lite 5.
+        name: its anchor, in lower case with hyphens. `[the figure](#name)` links to it.
         caption: what is plotted, and the kind of evidence.
         alt: what the chart shows, for a reader who cannot see it.
+        numbers: its key numbers, by name. They go in the output's plain text, which nbval compares.
+        digits: the decimal places of `numbers`. Give no more than survive another processor.
     """
     if not re.fullmatch(r"[a-z][a-z0-9-]*", name):
         raise SubrationalError(f"A figure's name takes a-z, digits and hyphens, not {name!r}.")
@@ -36,12 +49,19 @@ def show(chart: Any, name: str, caption: str, *, alt: str) -> None:
     spec["description"] = alt
     if not os.environ.get(REPLY_LINKS):
         drop_reply_links(spec)
-    bundle: dict[str, Any] = {VEGA_LITE: spec, "text/plain": f"Figure: {name}"}
+    plain = f"Figure: {name}"
+    if numbers is not None:
+        if not isinstance(numbers, pd.DataFrame):
+            numbers = pd.DataFrame(numbers.items(), columns=["name", "value"])
+        plain += f"\n{tabulated(numbers, digits)[1]}"
+    bundle: dict[str, Any] = {VEGA_LITE: spec, "text/plain": plain}
     if not os.environ.get(NO_PICTURES):
         bundle["image/png"] = base64.b64encode(picture(spec)).decode()
-    figure = {"name": name, "caption": caption, "alt": alt}
-    display(bundle, raw=True, metadata={"figure": figure})
-    emit(f"<p><small>{escape(caption)}</small></p>", caption, "caption", caption_of=name)
+    # In a notebook the caption holds the anchor, so it stands first. The book moves it beneath.
+    emit(
+        f'<p id="{name}"><small>{escape(caption)}</small></p>', caption, "caption", caption_of=name
+    )
+    display(bundle, raw=True, metadata={"figure": {"name": name, "caption": caption, "alt": alt}})
 
 
 def to_spec(chart: Any) -> dict[str, Any]:
@@ -58,7 +78,22 @@ def to_spec(chart: Any) -> dict[str, Any]:
         for row in rows:
             row.update({k: float(f"{v:.6g}") for k, v in row.items() if isinstance(v, float)})
     guard_links(spec, published=False)
+    _suit_jupyterlab(spec)
     return spec
+
+
+def _suit_jupyterlab(spec: dict[str, Any]) -> None:
+    # Its older Vega-Lite joins a line's points by `sort`, and alphabetically if there is none.
+    for encoding in encodings(spec):
+        for channel in (encoding.get("x", {}), encoding.get("y", {})):
+            order = (channel.get("scale") or {}).get("domain")
+            if channel.get("type") in ("ordinal", "nominal") and isinstance(order, list):
+                channel["sort"] = order
+    # Its dark theme would leave these black.
+    config = spec.setdefault("config", {})
+    for mark in ("text", "rule"):
+        config[mark] = {"color": "currentColor", **config.get(mark, {})}
+    config["legend"] = {"symbolBaseFillColor": "currentColor", **config.get("legend", {})}
 
 
 def picture(spec: dict[str, Any], scale: float = 1) -> bytes:

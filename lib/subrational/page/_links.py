@@ -43,7 +43,7 @@ def guard_links(spec: dict[str, Any], *, published: bool) -> None:
 
     The replies' pages exist only in the published book.
     """
-    for encoding in _encodings(spec):
+    for encoding in encodings(spec):
         link = encoding.get("href", {})
         if field := link.get("condition", link).get("field"):
             address = f"datum[{field!r}]"
@@ -54,10 +54,11 @@ def guard_links(spec: dict[str, Any], *, published: bool) -> None:
             encoding["href"] = {"condition": condition, "value": None}
 
 
-def _encodings(chart: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def encodings(chart: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The encoding of `chart`, and of every chart within it."""
     yield chart.get("encoding", {})
     for key in ("layer", "concat", "hconcat", "vconcat"):
         for part in chart.get(key, ()):
-            yield from _encodings(part)
+            yield from encodings(part)
     if "spec" in chart:
-        yield from _encodings(chart["spec"])
+        yield from encodings(chart["spec"])
