@@ -59,7 +59,7 @@ def test_a_refusal_is_one_line_and_status_2(tmp_path, capsys):
     with FakeServer(error(401, "Bad\nkey.\x1b[2J")) as server:
         assert record(server.url, tmp_path) == 2
     (line,) = capsys.readouterr().err.splitlines()
-    assert "Check OPENAI_API_KEY" in line and line.isprintable()
+    assert "--api-key-env" in line and line.isprintable()
 
 
 def test_a_folder_that_holds_no_model_is_named(tmp_path, capsys):

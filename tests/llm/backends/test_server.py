@@ -83,8 +83,8 @@ def test_retry_after_in_each_form(monkeypatch):
 @pytest.mark.parametrize(
     ("response", "message"),
     [
-        (error(401, "Incorrect key."), "Incorrect key.*Check OPENAI_API_KEY"),
-        (error(403), "may use this model"),
+        (error(401, "Incorrect key."), "Incorrect key.*--api-key-env NAME"),
+        (error(403), "--api-key-env NAME"),
         (error(404, code="model_not_found"), "Check the model's name"),
         (error(429, code="insufficient_quota"), "quota is spent"),
         (error(402), "quota is spent"),

@@ -39,6 +39,7 @@ def read_reply(
     finish_reason: str = "stop",
     refusal: str | None = None,
     prompt: str = "",
+    system: str = "",
 ) -> Reading:
     """The outcome of a reply, with its action and the words around the answer if it has one."""
     if refusal or _endings.withheld(finish_reason):

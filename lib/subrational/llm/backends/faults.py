@@ -15,9 +15,7 @@ CHECK_ADDRESS = "Check the base URL, which usually ends in /v1."
 _PASSING_STATUSES = (408, 409, 429)
 _BAD_REQUEST_STATUSES = (400, 413, 422)
 _ADVICE = {
-    401: "Check OPENAI_API_KEY.",
     402: "The quota is spent.",
-    403: "Check that OPENAI_API_KEY may use this model.",
     404: "Check the model's name, and the base URL, which usually ends in /v1.",
 }
 _SPENT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance|PerDay")

@@ -36,6 +36,8 @@ class Written:
 class Backend(Protocol):
     source: str
     local: bool
+    # The scheme, host and port of a server.
+    server: str | None
     # Of a local model; None is float32.
     precision: str | None
     sampling: Mapping[str, Any]

@@ -18,6 +18,7 @@ _DEFAULTS = {"temperature": 1.0, "max_tokens": 256}
 
 class LazyLocal:
     local = True
+    server: str | None = None
 
     def __init__(
         self,

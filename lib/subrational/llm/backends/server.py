@@ -33,6 +33,9 @@ _LONGEST_BACKOFF = 30
 _LONGEST_PAUSE = 600
 # Makes the usual six retries outlast a minute.
 _PER_MINUTE_BACKOFF = 16
+_PLAIN_HEADER = re.compile(
+    r"host|accept|user-agent|content-(?:type|length)|authorization|x-stainless-.*"
+)
 _VERSION_IN_PATH = re.compile(r"[^/]/v\d")
 
 
@@ -48,10 +51,12 @@ class Server:
         base_url: str | None,
         timeout: float,
         retries: int,
+        api_key_env: str | None = None,
     ) -> None:
         self.source = source
         self._pacer, self._timeout, self._retries = pacer, timeout, retries
-        self._address = Address(base_url)
+        self._address = Address(base_url, api_key_env)
+        self.server: str | None = self._address.public
         self.sampling: Mapping[str, Any]
         self.sampling, self._secret_fields = split_secrets(sampling, self._address.is_secret)
         self._address.hide(self._secret_fields)
@@ -98,8 +103,14 @@ class Server:
 
     def _connect(self) -> openai.OpenAI:
         with self._turn:
+            key = self._address.key()
+            hooks = [] if self._address.has_account else [_keep_plain_headers]
             self._client = self._client or openai.OpenAI(
-                api_key=self._address.key(),
+                api_key=key,
+                default_headers={"Authorization": f"Bearer {key}"},
+                http_client=openai.DefaultHttpxClient(
+                    follow_redirects=False, event_hooks={"request": hooks}
+                ),
                 base_url=self._address.url,
                 default_query=self._address.query,
                 timeout=openai.Timeout(self._timeout, connect=min(self._timeout, 10)),
@@ -201,6 +212,10 @@ class Server:
         cause = f"status {status} ({self._excerpt(str(error or ''))})"
         if reason := faults.turned_away(status, whole):
             return Written("", reason, None, refusal=cause, server=self._address.public)
+        if status in (401, 403):
+            raise SubrationalError(
+                f"{self.server} refused the request with {cause}. {self._address.advice_on_key()}"
+            )
         pause = faults.retry_after(headers, whole)
         meaning = 402 if faults.is_spent(whole, pause) else status
         refused = f"{self._address.public} refused the request for {self.source!r} with {cause}."
@@ -234,6 +249,12 @@ class Server:
             if isinstance(used, int) and used > self.sampling.get(field, used):
                 message = f"{self._address.public} does not keep to {field}."
                 warnings.warn(message, SubrationalWarning, stacklevel=1)
+
+
+def _keep_plain_headers(request: Any) -> None:
+    """The client adds headers from `OPENAI_*` variables, which are not for another server."""
+    for name in [name for name in request.headers if not _PLAIN_HEADER.fullmatch(name)]:
+        del request.headers[name]
 
 
 def _counts(usage: Any) -> dict[str, Any] | None:
