@@ -3,11 +3,12 @@ import io
 import json
 import threading
 
+import numpy as np
 import pytest
 from tqdm import tqdm
 
 from subrational import SubrationalError, llm
-from subrational.experiments import Persona
+from subrational.experiments import Experiment, Persona, Question, ask_once
 from subrational.llm.store.files import file_name
 from support.fake_server import FakeServer, completion, prompt_of
 
@@ -354,3 +355,30 @@ def test_the_crowd_is_a_panel_unless_an_earlier_release_recorded_that_name(recor
     path.rename(path.with_name(file_name("crowd"))).write_text(text)
     assert record(**FOUR | {"samples": 2}, name="crowd").requests == 4
     assert list(llm.load("marshmallow", "crowd", cache=tmp_path)["evidence"]) == ["recorded"] * 8
+
+
+def test_the_crowd_has_its_traits_and_is_not_listed_as_a_model():
+    crowd = llm.load("ultimatum", "crowd")
+    assert len(crowd[["age", "money", "manner"]].drop_duplicates()) == 72
+    assert "crowd" not in llm.models("ultimatum")
+    assert not set(crowd["persona"]) & set(llm.load("ultimatum")["persona"])
+
+
+def test_a_function_hears_the_progress(record):
+    heard = []
+    record(**FOUR, progress=lambda done, total: heard.append((done, total)))
+    assert heard == [(1, 4), (2, 4), (3, 4), (4, 4)]
+
+
+def one_question(state, **more):
+    options = {"eat": np.int64(0), "wait": np.float32(1)}
+    question = Question("none", "main", state, "", "Eat or wait?", options, **more)
+    return Experiment("own", {"none": Persona("")}, {"main": ""}, lambda *_: [ask_once(question)])
+
+
+def test_numpy_states_are_stored_as_their_values_and_resume(record, tmp_path):
+    state = {"gain": np.float32(0.1), "day": np.int64(3), "cards": np.array([1, 2])}
+    game = one_question(state, traits={"old": np.True_})
+    assert [record(game, samples=1).requests for _ in range(2)] == [1, 0]
+    row = llm.load("own", "fake", cache=tmp_path).iloc[0]
+    assert list(row[[*state, "old", "action"]]) == [float(np.float32(0.1)), 3, (1, 2), True, 0]

@@ -43,8 +43,15 @@ class Run:
     """
 
     def __init__(
-        self, recording: Recording, journal: Journal, pacer: Pacer, bar: tqdm, plan: Plan
+        self,
+        recording: Recording,
+        journal: Journal,
+        pacer: Pacer,
+        bar: tqdm,
+        plan: Plan,
+        on_answer: Callable[[int, int], object] | None,
     ) -> None:
+        self._on_answer = on_answer
         self.outcomes: Counter[str] = Counter()
         self.tokens: Counter[str] = Counter()
         # The first failure of each text, which is not sent again in this run.
@@ -181,6 +188,8 @@ class Run:
             self.outcomes[outcome] += 1
             self.tokens.update({kind: n for kind, n in usage.items() if type(n) is int})
             self._bar.update()
+            if self._on_answer:
+                self._on_answer(self.outcomes.total(), self._missing)
             if is_turned_away(record):
                 self._name_turned_away(question, record.refusal)
             error = self._first_replies.note(record, outcome)

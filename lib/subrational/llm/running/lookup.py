@@ -154,7 +154,8 @@ class Recording:
     def _record(
         self, question: Question, sample: int, answer: Choices | Written, date: str, seed: int
     ) -> Recorded:
-        backend, options = self.backend_for(question), dict(question.options)
+        backend = self.backend_for(question)
+        options = {answer: float(action) for answer, action in question.options.items()}
         common = {
             **vars(question),
             **asdict(answer),

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
@@ -62,7 +62,7 @@ def record(
     timeout: float = 600,
     retries: int = 6,
     dry_run: bool = False,
-    progress: "bool | tqdm" = True,
+    progress: "bool | tqdm | Callable[[int, int], object]" = True,
     encoding: str | None = None,
     precision: str | None = None,
     device: str | None = None,
@@ -90,7 +90,8 @@ def record(
         name: what to store the answers under, if not `model`.
         timeout, retries: the seconds allowed for one attempt, and the further attempts allowed.
         dry_run: count what would be asked; ask and write nothing.
-        progress: whether to show a bar, or a bar to add this recording's answers to.
+        progress: whether to show a bar, or a bar to add this recording's answers to, or a function
+            to call after each answer with the number added so far and the number to add.
         encoding: of the user's files, if they are not in Unicode.
         precision, device, revision: how a local model is run, where, and which commit of it.
             The precision is float32 by default, or that of the model's shipped answers.
@@ -189,9 +190,9 @@ def record(
             bar.total = (bar.total or 0) + before.missing
             bar.refresh()
         else:
-            hidden = None if progress else True
+            hidden = True if callable(progress) or not progress else None
             bar = stack.enter_context(tqdm(total=before.missing, unit="answer", disable=hidden))
-        run = Run(recording, journal, pacer, bar, before)
+        run = Run(recording, journal, pacer, bar, before, progress if callable(progress) else None)
 
         def done(finished: bool) -> Report:
             return replace(

@@ -8,15 +8,16 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from subrational.errors import SubrationalError
 from subrational.llm.questions import Question
 
 FORMAT = 1
-PANEL = "panel"
+PANEL, CROWD = "panel", "crowd"
 # The shipped answers of the kind "panel", which cannot be asked again.
-PANELS = (PANEL, "crowd")
+PANELS = (PANEL, CROWD)
 # The trait that names the population which a persona was drawn from.
 POPULATION = "population"
 
@@ -33,7 +34,14 @@ _Probability = Annotated[float, Field(ge=0, le=1)]
 
 def digest(*parts: Any) -> str:
     """A fingerprint of JSON values that does not depend on the order of their keys."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy number or array as the Python value that equals it."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise SubrationalError(f"{value!r} cannot be stored. Use numbers, text and lists of them.")
 
 
 def place_of(asked: "Question | Recorded", sample: int) -> str:
@@ -135,7 +143,8 @@ _ANY_KIND: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminat
 def encode(record: Record) -> bytes:
     """The record's line. Fields at their default are left out."""
     fields = {"format": FORMAT, "kind": record.kind, **record.model_dump(exclude_defaults=True)}
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=_plain)
+    return text.encode() + b"\n"
 
 
 def decode(line: bytes, where: str) -> Record:

@@ -20,6 +20,7 @@ from subrational.llm.store.files import (
     record_command,
 )
 from subrational.llm.store.format import (
+    CROWD,
     LEADING_COLUMNS,
     PANEL,
     PANELS,
@@ -43,9 +44,14 @@ _DETAILS = (
 
 
 def models(chapter: questions.Source, *, cache: Folder = None) -> list[str]:
-    """The models with stored answers for `chapter`: the panel first, then by name."""
+    """The models with stored answers for `chapter`: the panel first, then by name.
+
+    The crowd is left out, since it is the panel's model again. `load(chapter, "crowd")` reads it.
+    """
     name = _name(chapter)
-    return sorted(_files(name, cache, name != chapter), key=lambda name: (name != PANEL, name))
+    files = _files(name, cache, name != chapter)
+    listed = [model for model in files if files[model][0].name != f"{CROWD}.jsonl"]
+    return sorted(listed, key=lambda model: (model != PANEL, model))
 
 
 def load(
