@@ -29,7 +29,7 @@ bench: $(READY)
 reproduce: $(READY)
 	$(BIN)/subrational reproduce
 
-## Store fresh outputs in the notebooks, and the README's picture. ONLY="gamble" picks some.
+## Store fresh outputs in the notebooks, and the README's picture. ONLY="gamble" stores just that.
 notebooks: $(READY)
 	$(BIN)/python -m book._ext refresh $(ONLY)
 

@@ -45,10 +45,12 @@ def build(output: Path) -> int:
 def refresh(chapters: list[str], output: Path) -> int:
     executed = output / "_build" / "refreshed"
     os.environ.pop(NO_PICTURES, None)
-    run_chapters(chapters, executed)
-    for chapter in chapters:
+    chosen = chapters or chapter_names()
+    run_chapters(chosen, executed)
+    for chapter in chosen:
         store_outputs(executed / f"{chapter}.ipynb", notebook_path(chapter))
-    (ROOT / "book" / "overview.png").write_bytes(picture(overview_spec(), scale=2))
+    if not chapters:
+        (ROOT / "book" / "overview.png").write_bytes(picture(overview_spec(), scale=2))
     return 0
 
 
@@ -61,7 +63,7 @@ def main() -> int:
     try:
         if options.action == "build":
             return build(options.output.resolve())
-        return refresh(options.chapters or chapter_names(), options.output)
+        return refresh(options.chapters, options.output)
     except (ChapterCrashed, SubrationalError) as error:
         print(error, file=sys.stderr)
         return 1

@@ -1,6 +1,7 @@
 """The book's pages: their order, titles and addresses."""
 
 import re
+from pathlib import Path
 
 import nbformat
 
@@ -16,15 +17,16 @@ def chapters_in_order() -> list[str]:
 
 def page_of(name: str) -> tuple[str, str]:
     """The address and title of the chapter or page `name`. Without one, the opening page's."""
-    if (notebook := ROOT / "notebooks" / f"{name}.ipynb").exists():
-        cells = nbformat.reads(notebook.read_text(encoding="utf-8"), nbformat.NO_CONVERT).cells
-        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        return f"../notebooks/{name}.html", _heading(text, name)
-    if (prose := ROOT / "book" / f"{name}.md").exists():
-        return f"../book/{name}.html", _heading(prose.read_text(encoding="utf-8"), name)
+    for file in (ROOT / "notebooks" / f"{name}.ipynb", ROOT / "book" / f"{name}.md"):
+        if file.exists():
+            return f"../{file.parent.name}/{name}.html", next(iter(headings(file)), name)
     return "../book/intro.html", name.replace("_", " ")
 
 
-def _heading(text: str, otherwise: str) -> str:
-    found = re.search(r"^# (.+)", text, re.MULTILINE)
-    return found[1] if found else otherwise
+def headings(page: Path) -> list[str]:
+    """The headings of a notebook or a Markdown file, its title first."""
+    text = page.read_text(encoding="utf-8")
+    if page.suffix == ".ipynb":
+        cells = nbformat.reads(text, nbformat.NO_CONVERT).cells
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return re.findall(r"^#+ (.+)", text, re.MULTILINE)

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 
+from book._ext.contents import headings
 from subrational.errors import SubrationalError
 from subrational.page import VEGA_LITE, boxed, guard_links
 from subrational.widgets import WIDGET
@@ -25,8 +27,8 @@ _FOLDED_TAGS = {"hide-input", "remove-input", "hide-cell", "solution"}
 _FOLDED_ON_THE_PAGE = ("solution", "parameters")
 _VIEW_LINK = re.compile(r'<a href="#[a-z0-9-]+" data-view=')
 _HOW_TO_RUN = '<a href="../book/running.html">Run this chapter</a> to try it.'
-# JupyterLab's anchor for a heading keeps its capitals, and the book's has none.
-_HEADING_LINK = re.compile(r"(\]\([^):#]+\.(?:md|ipynb))(#[^)]+)")
+_HEADING_LINK = re.compile(r"\]\((?P<page>[^):#]+\.(?:md|ipynb))#(?P<anchor>[^)]+)\)")
+_BARE_DOLLAR = re.compile(r"(?<!<span>)\\\$")
 
 
 def store_outputs(executed: Path, committed: Path) -> None:
@@ -39,9 +41,28 @@ def store_outputs(executed: Path, committed: Path) -> None:
         cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
         if _FOLDED_TAGS.intersection(tags):
             cell.metadata["jupyter"] = {"source_hidden": True}
+        if cell.cell_type == "markdown":
+            cell.source = for_jupyterlab(cell.source, committed.parent)
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET, None)
     nbformat.write(notebook, committed)
+
+
+def for_jupyterlab(prose: str, folder: Path) -> str:
+    """A chapter's prose, spelt so that JupyterLab reads it as the book does.
+
+    JupyterLab takes two escaped dollars in one element for a formula, and its anchor for a heading
+    keeps the capitals and punctuation that the book's drops.
+    """
+
+    def relinked(link: re.Match[str]) -> str:
+        page = folder / link["page"]
+        for heading in headings(page) if page.is_file() else ():
+            if default_slugify(heading) == link["anchor"]:
+                return f"]({link['page']}#{heading.replace(' ', '-')})"
+        return link[0]
+
+    return _HEADING_LINK.sub(relinked, _BARE_DOLLAR.sub(r"<span>\\$</span>", prose))
 
 
 def as_page(notebook: NotebookNode) -> NotebookNode:
@@ -82,7 +103,9 @@ def as_page(notebook: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = re.sub(r"\[[^\]]*\]\(#([a-z0-9-]+)\)", numbered, cell.source)
-            cell.source = _HEADING_LINK.sub(lambda link: link[1] + link[2].lower(), cell.source)
+            cell.source = _HEADING_LINK.sub(
+                lambda link: f"]({link['page']}#{default_slugify(link['anchor'])})", cell.source
+            )
     return notebook
 
 

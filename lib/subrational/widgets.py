@@ -1,24 +1,32 @@
 """Live controls for a running notebook. The published page has Altair controls in their place."""
 
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets
+import pandas as pd
 from altair.utils.schemapi import debug_mode
 from IPython.display import display
 
+from subrational import llm
 from subrational.charts import PANEL
 from subrational.errors import SubrationalError
+from subrational.llm import questions
 from subrational.page import VEGA_LITE, boxed, prose, to_spec
 
-__all__ = ["Explorer", "menu", "slider"]
+__all__ = ["Explorer", "menu", "persona_box", "slider"]
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 _FULL_LABEL = {"description_width": "initial"}
 # The second half of a double click waits in the kernel's queue, and arrives as the work ends.
 _QUEUED_CLICK_SECONDS = 0.5
+_NO_MODEL = """No model is set up, so nothing can be asked. Name one above, with its server's
+    address if that is not OpenAI. For OpenAI, first run `import getpass, os;
+    os.environ["OPENAI_API_KEY"] = getpass.getpass()` in a new cell. The other controls need
+    no model."""
 
 
 def menu(label: str, options: Sequence[Any] | Mapping[str, Any], value: Any = None) -> Any:
@@ -127,13 +135,115 @@ class Explorer:
         return {name: control.value for name, control in self._controls.items()}
 
     def _redraw(self) -> str:
-        with debug_mode(False):
-            spec = to_spec(self._draw(**self._values()))
-        # Setting the outputs, not capturing a display, keeps them out of the cell that nbval reads.
-        self._chart.outputs = (
-            {"output_type": "display_data", "data": {VEGA_LITE: spec}, "metadata": {}},
-        )
+        _set_chart(self._chart, lambda: self._draw(**self._values()))
         return ""
+
+
+def persona_box(
+    experiment: questions.Source,
+    draw: Callable[[pd.DataFrame], Any],
+    *,
+    samples: int = 3,
+    **options: Any,
+) -> None:
+    """Show a box that puts a typed persona to the reader's own model, and draws its answers.
+
+    Nothing is asked until a click. The answers are stored as the model `NAME-typed`, apart from
+    other recordings, so a persona is paid for once. The box opens on the model that
+    `SUBRATIONAL_MODEL` names, if any.
+
+    Args:
+        experiment: whose questions are asked, in its main wording. As for `llm.record`.
+        draw: takes the readable answers of the personas asked so far, as a table from `llm.load`
+            whose `persona` is the typed text. It fits them, and returns an Altair chart.
+        samples: answers to each question.
+        options: passed on to `llm.record`, such as `conditions` or `parameters`.
+    """
+    _PersonaBox(questions.get(experiment), draw, {"samples": samples, **options}).show()
+
+
+class _PersonaBox:
+    def __init__(
+        self, experiment: questions.Experiment, draw: Callable[..., Any], options: dict[str, Any]
+    ) -> None:
+        self._experiment, self._draw = experiment, draw
+        self._options = {"wordings": experiment.main_wording, "retries": 2, **options}
+        self._asked: dict[str, list[str]] = {}
+        self._persona = _text("Persona", "a retired judge")
+        self._model = _text("Model", "its name on the server", os.getenv("SUBRATIONAL_MODEL", ""))
+        self._server = _text("Server", "blank for OpenAI or OPENAI_BASE_URL")
+        self._bar = ipywidgets.FloatProgress(max=1, layout={"display": "none"})
+        self._chart, self._status = ipywidgets.Output(), ipywidgets.HTML()
+
+    def show(self) -> None:
+        fields = [self._persona, self._model, self._server]
+        for field in fields:
+            field.observe(lambda _: _report(self._forecast, self._status), names="value")
+        _report(self._forecast, self._status)
+        ask = button("Ask my model", self._ask, self._status, "Asking…")
+        box = ipywidgets.VBox([*fields, self._status, ask, self._bar, self._chart])
+        show_live(box, "a box that puts a persona of your own to your own model")
+
+    def _typed(self) -> tuple[str, str, str]:
+        """The name that the answers are stored under, the persona's name, and its text."""
+        persona = " ".join(self._persona.value.split())
+        whole = persona.lower().startswith(("you ", "you'", "you’"))
+        text = persona if whole else f"You are {persona.rstrip('.')}."
+        return f"{self._model.value.strip()}-typed", persona, text
+
+    def _lacking(self) -> str:
+        if not self._model.value.strip():
+            return _NO_MODEL
+        return "" if self._persona.value.strip() else "Describe a persona. Nothing is asked yet."
+
+    def _record(self, **how: Any) -> llm.Report:
+        name, persona, text = self._typed()
+        return llm.record(
+            self._experiment,
+            self._model.value.strip(),
+            name=name,
+            personas={persona: text},
+            **{"base_url": self._server.value.strip() or None, **self._options, **how},
+        )
+
+    def _forecast(self) -> str:
+        return self._lacking() or (
+            f"Requests that a click will make: **{self._record(dry_run=True).requests:,}**, and "
+            f"more only to repeat one that fails. The model is told: “{self._typed()[2]}”"
+        )
+
+    def _advance(self, done: int, total: int) -> None:
+        self._bar.value, self._bar.description = done / total, f"{done} of {total}"
+        self._bar.layout.display = "flex"
+
+    def _ask(self) -> str:
+        if lacking := self._lacking():
+            return lacking
+        self._bar.layout.display = "none"
+        report = self._record(progress=self._advance)
+        name, persona, _ = self._typed()
+        table = llm.load(self._experiment, name, cache=self._options.get("cache"))
+        own, readable = table["persona"] == persona, table["action"].notna()
+        total, used = (table.loc[rows, "record"].nunique() for rows in (own, own & readable))
+        counts = f"Replies that gave an answer: {used} of {total}. They are in `{report.path}`."
+        if not used:
+            return f"{counts} There is nothing to draw."
+        asked = self._asked.setdefault(name, [])
+        asked.append(persona)
+        _set_chart(self._chart, lambda: self._draw(table[readable & table["persona"].isin(asked)]))
+        return counts
+
+
+def _text(label: str, hint: str, value: str = "") -> Any:
+    return ipywidgets.Text(value, description=label, placeholder=hint, layout={"width": "420px"})
+
+
+def _set_chart(output: Any, draw: Callable[[], Any]) -> None:
+    # Altair's check of each part as it is made would take most of a redraw's time.
+    with debug_mode(False):
+        spec = to_spec(draw())
+    # Setting the outputs, not capturing a display, keeps them out of the cell that nbval reads.
+    output.outputs = ({"output_type": "display_data", "data": {VEGA_LITE: spec}, "metadata": {}},)
 
 
 def _report(work: Callable[[], str], status: Any) -> None:

@@ -10,6 +10,7 @@ import nbformat
 import pytest
 
 from subrational._files import ROOT
+from subrational.page import VEGA_LITE
 
 
 @pytest.fixture
@@ -54,3 +55,21 @@ def test_one_changed_demonstration_fails_validation(project):
     assert result.returncode == 1
     assert "Cell outputs differ" in result.stdout
     assert "1 failed" in result.stdout and " passed" in result.stdout
+
+
+def test_a_figures_changed_number_fails_validation_and_a_far_digit_does_not(project):
+    source = """import altair as alt
+from subrational import page
+page.show(alt.Chart().mark_point(), "f", "Words", alt="Words", numbers={"RL": %s})"""
+    shown = nbformat.v4.new_output
+    stored = [
+        shown("display_data", {"text/plain": "Words", "text/html": ""}),
+        shown("display_data", {"text/plain": "Figure: f\nname | value\nRL | 0.63", VEGA_LITE: {}}),
+    ]
+    cells = [
+        nbformat.v4.new_code_cell(source % number, outputs=stored, execution_count=1)
+        for number in (0.6312, 0.64)
+    ]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), project / "notebooks/one.ipynb")
+    result = python(project, "pytest", "--nbval", "--nbval-current-env", "notebooks")
+    assert "1 failed, 1 passed" in result.stdout and "RL | 0.64" in result.stdout

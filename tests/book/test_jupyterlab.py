@@ -13,6 +13,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
+from book._ext.notebooks import for_jupyterlab
+from subrational._files import NOTEBOOKS
 from subrational.cli.chapters import chapter_names, notebook_path
 from subrational.page import VEGA_LITE
 from subrational.page._links import encodings
@@ -159,10 +161,13 @@ def test_each_planted_fault_is_found(lab):
     assert all(re.match(words, fault) for (_, words), fault in zip(planted, found, strict=True))
 
 
-PROSE = r"""Take <span>\$</span>5, or a 46% chance of <span>\$</span>10, if $2\gamma > 1$.
-See [the figure](#waiting) and [the manual](../book/running.md#As-a-package).
+PROSE = for_jupyterlab(
+    r"""Take \$5, or a 46% chance of <span>\$</span>10, if $2\gamma > 1$.
+See [the figure](#waiting) and [the manual](../book/running.md#as-a-package).
 
-$$x = 1$$"""
+$$x = 1$$""",
+    NOTEBOOKS,
+)
 CODE = f"""
 import time
 import altair as alt

@@ -21,7 +21,9 @@ def claims(found: Sequence[Claim]) -> None:
 
 
 def badge(verdict: str) -> str:
-    return f'<span class="sr-verdict sr-{verdict}">{verdict_words(verdict)}</span>'
+    # JupyterLab has none of the book's styles, so there a border sets it apart from the text.
+    style = "border: 1px solid; border-radius: 0.7em; padding: 0 0.5em; white-space: nowrap"
+    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{verdict_words(verdict)}</span>'
 
 
 def figure_link(words: str, result: Claim | Finding, page: str = "") -> str:
