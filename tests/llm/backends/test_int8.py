@@ -1,6 +1,14 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 import torch
 
+from subrational import SubrationalError
+from subrational.llm.backends import int8
 from subrational.llm.backends.int8 import Int8Linear
 
 
@@ -44,3 +52,29 @@ def test_zeros_give_the_bias():
     for weights, given in [(weight, 0 * inputs), (0 * weight, inputs)]:
         outputs = Int8Linear(weights.clone(), bias, given[:80])(given[:3])
         torch.testing.assert_close(outputs, bias.expand(3, -1))
+
+
+def test_the_largest_inputs_and_weights_do_not_overflow():
+    signs = torch.randn(64, 255, generator=torch.Generator().manual_seed(0)).sign()
+    torch.testing.assert_close(int8._rounded(signs)(signs), signs @ signs.T, atol=4, rtol=0.01)
+
+
+def test_an_engine_is_chosen_where_none_is_set(monkeypatch):
+    apple = SimpleNamespace(engine="none", supported_engines=["none", "qnnpack"])
+    monkeypatch.setattr(int8, "torch", SimpleNamespace(backends=SimpleNamespace(quantized=apple)))
+    assert int8._engine() == apple.engine == "qnnpack"
+    apple.engine, apple.supported_engines = "none", ["none"]
+    with pytest.raises(SubrationalError, match="--precision bfloat16"):
+        int8._engine()
+
+
+def test_all_this_holds_with_only_avx2():
+    """FBGEMM reads the variable once, so it takes another process."""
+    files = [__file__, Path(__file__).with_name("test_token_tree.py")]
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *files, "-k", "int8 and not avx2"],
+        env=os.environ | {"FBGEMM_ENABLE_INSTRUCTIONS": "AVX2"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout

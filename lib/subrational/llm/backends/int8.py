@@ -13,17 +13,22 @@ Without rounding, none of these steps would change the result.
 
 import math
 import warnings
+from functools import cache
 
 import torch
 from scipy.linalg import hadamard
 from torch import nn
 from torch.ao.nn.quantized import dynamic
 
+from subrational.errors import SubrationalError
+
 _EXACT_DIRECTIONS = 16
 _BLOCK = 32
 # Few enough to stay in the processor's cache from one step to the next.
 _ROWS = 128
 _TINY = 1e-12
+_LEVELS = 127
+_ENGINES = ("x86", "fbgemm", "qnnpack")
 
 
 class Int8Linear(nn.Module):
@@ -75,7 +80,35 @@ def _largest(rows: torch.Tensor) -> torch.Tensor:
 
 
 def _rounded(weight: torch.Tensor) -> nn.Module:
-    steps, zeros = _largest(weight).double() / 127, torch.zeros(len(weight), dtype=torch.long)
+    """The weights in 8 bits, on steps as fine as this processor's sums allow."""
+    largest = _largest(weight)
+    if _pairs_overflow(_engine()):
+        # An input is at most 255, so two weights fit in 16 bits if they sum to at most 128.
+        pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
+        largest = torch.maximum(largest, _largest(pairs))
+    return _integer_layer(weight, largest)
+
+
+def _engine() -> str:
+    """PyTorch's library for integer products. On Apple's processors none is chosen at first."""
+    quantized = torch.backends.quantized
+    if quantized.engine == "none":
+        found = [engine for engine in _ENGINES if engine in quantized.supported_engines]
+        if not found:
+            raise SubrationalError("This PyTorch cannot run int8. Use --precision bfloat16.")
+        quantized.engine = found[0]
+    return quantized.engine
+
+
+@cache
+def _pairs_overflow(engine: str) -> bool:
+    """Without VNNI, an x86 processor adds each two neighbouring products in only 16 bits."""
+    ones = torch.ones(_BLOCK, _BLOCK)
+    return bool(_integer_layer(ones, ones[0])(ones).min() < 0.9 * _BLOCK)
+
+
+def _integer_layer(weight: torch.Tensor, largest: torch.Tensor) -> nn.Module:
+    steps, zeros = largest.double() / _LEVELS, torch.zeros(len(weight), dtype=torch.long)
     with warnings.catch_warnings():
         # It is deprecated, but no supported PyTorch has another public product of integers.
         warnings.filterwarnings("ignore", "torch.quantize_per_tensor")
@@ -84,6 +117,6 @@ def _rounded(weight: torch.Tensor) -> nn.Module:
         layer.set_weight_bias(
             torch.quantize_per_channel(weight, steps, zeros, 0, torch.qint8), None
         )
-    # Version 4 rounds inputs to 7 bits, lest sums overflow. Rotated values are too small for that.
+    # Version 3 keeps all 8 bits of the inputs, where version 4 drops one to prevent overflow.
     layer.version = 3
     return layer
