@@ -38,7 +38,7 @@ def test_options_and_a_european_spreadsheet(tmp_path, capsys):
     [
         {"choice_idx": -99, "left_outcome": -99, "right_outcome": -99},
         {"choice_idx": None, "left_outcome": None, "right_outcome": None},
-        {"choice_idx": -99, "left_outcome": -999},
+        {"choice_idx": -99, "left_outcome": -999, "right_outcome": -999},
         {"choice_idx": None, "left_outcome": 77, "right_outcome": 77},
         {"choice_idx": -99, "left_index": -99, "right_index": -99},
         {"choice_idx": None, "context": None},
@@ -53,10 +53,19 @@ def test_a_missed_trial_is_skipped_with_a_note(tmp_path, capsys, missed):
     assert f"Skipped 1 of {len(TRIALS)} trials as missed, first line 5" in err
 
 
-def test_a_code_beside_a_choice_gets_a_note(tmp_path, capsys):
-    table = TRIALS.assign(left_outcome=TRIALS["left_outcome"].mask(TRIALS.index == 3, -99))
-    err = run(tmp_path, capsys, table, "--model", "ABS", "--starts", "1")[2]
-    assert "Line 5 has a choice and the payout -99" in err
+def test_a_far_payout_is_a_stop_and_both_remedies_work(tmp_path, capsys):
+    quick = ["--model", "REL", "--starts", "1"]
+    table = TRIALS.astype(object)
+    table.loc[3, "left_outcome"] = -999
+    status, _, err = run(tmp_path, capsys, table, *quick)
+    assert (status, "Line 5 has the payout -999" in err) == (2, True)
+    flag = err.split()[-1].rstrip(".")
+    assert flag == "--outcome-range=-999:1"
+    assert run(tmp_path, capsys, table, *quick, flag)[0] == 0
+    assert run(tmp_path, capsys, table, *quick, "--outcome-range=run:-999:1")[0] == 0
+    table.loc[3, ["left_outcome", "choice_idx"]] = None
+    found = pd.read_csv(StringIO(run(tmp_path, capsys, table, *quick)[1]))
+    pd.testing.assert_frame_equal(found, bandit.fit(TRIALS.drop(3), ["REL"], starts=1))
 
 
 def test_bounds_and_left_out_models_are_reported(tmp_path, capsys):

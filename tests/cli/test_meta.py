@@ -62,3 +62,49 @@ def test_the_plot_cannot_replace_a_table(file, capsys):
     assert main(["meta", str(file), "--forest", str(file)]) == 2
     assert ".svg, .png, .pdf" in capsys.readouterr().err
     assert file.read_text() == ROWS
+
+
+@pytest.mark.parametrize("kind", ["svg", "png", "pdf"])
+def test_a_plot_replaces_only_an_earlier_plot(file, tmp_path, kind):
+    picture = tmp_path / f"paper.{kind}"
+    command = ["meta", str(file), "--forest", str(picture)]
+    assert (main(command), main(command)) == (0, 0)
+    picture.write_bytes(other := picture.read_bytes()[:-20])
+    assert (main(command), picture.read_bytes()) == (2, other)
+
+
+THREE = "study,estimate,se\nMeans 2001,0.35,0.10\nAllen (1999),0.4,0.15\nTotal recall,0.3,0.2\n"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *(f"{label},0.36,0.11" for label in ("Total (95% CI)", "Subtotal (95% CI)", "RE Model")),
+        *(f"{label},0.36,0.11" for label in ("overall", "Random effects model", "Pooled estimate")),
+        "Gesamt,0.356,0.077",
+    ],
+)
+def test_a_pooled_row_is_a_stop(file, capsys, row):
+    file.write_text(f"{THREE}{row}\n")
+    assert main(["meta", str(file)]) == 2
+    assert "Line 5" in capsys.readouterr().err
+    file.write_text(THREE)
+    assert main(["meta", str(file), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["se"] == pytest.approx(0.077, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["Study ID", "studyid", "Paper", "First author", "id"])
+def test_a_column_of_studies_under_another_name_is_a_stop_with_two_remedies(file, capsys, name):
+    file.write_text(ROWS.replace("Study", name))
+    assert main(["meta", str(file)]) == 2
+    hint = capsys.readouterr().err.split("--column '")[1].split("'")[0]
+    for flags, studies in [(["--column", hint], 2), (["--independent"], 4)]:
+        assert main(["meta", str(file), "--json", *flags]) == 0
+        assert json.loads(capsys.readouterr().out)["studies"] == studies
+
+
+def test_columns_that_group_nothing_are_no_stop(file):
+    file.write_text(
+        "id,author,year,sample size,estimate,se\n1,a,1,9,1,1\n2,a,2,9,3,1\n3,b,1,9,6,1\n"
+    )
+    assert main(["meta", str(file)]) == 0

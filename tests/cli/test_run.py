@@ -7,6 +7,9 @@ import pytest
 from subrational._files import CACHE_VARIABLE, SHIPPED_DEMONSTRATIONS
 from subrational.cli import chapters, main
 
+PYTHON = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
+EARLIER_RUN = '{"metadata": {"papermill": {}}}'
+
 
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
@@ -36,11 +39,11 @@ def plain_outputs(path):
 )
 def test_bad_input_gets_one_line_and_leaves_the_output_alone(arguments, expected, tmp_path, capfd):
     kept = tmp_path / "kept.ipynb"
-    kept.write_text("an earlier run")
+    kept.write_text(EARLIER_RUN)
     assert main(["run", *arguments, "--output", str(kept)]) == 2
     (line,) = capfd.readouterr().err.splitlines()
     assert expected in line
-    assert kept.read_text() == "an earlier run"
+    assert kept.read_text() == EARLIER_RUN
 
 
 def test_a_damaged_cache_line_is_named(tmp_path, capfd):
@@ -60,13 +63,43 @@ def test_values_are_read_as_their_defaults_type(tmp_path, monkeypatch, capsys):
         nbformat.v4.new_code_cell("print(repr((name, rate, flag, days)))"),
     ]
     cells[0].metadata.tags = ["parameters"]
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=PYTHON)
     nbformat.write(notebook, tmp_path / "echo.ipynb")
     monkeypatch.setattr(chapters, "NOTEBOOKS", tmp_path)
     texts = {"name": '3.50 "{x}"', "rate": "1e-3", "flag": "true", "days": "[4, 10]"}
     assert main(["run", "echo", *(word for pair in texts.items() for word in ("-p", *pair))]) == 0
     assert plain_outputs("echo.out.ipynb").strip() == repr(('3.50 "{x}"', 0.001, True, [4, 10]))
     assert "3/3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["survey.csv", "mine.ipynb"])
+def test_only_an_earlier_run_is_replaced(name, tmp_path, capsys):
+    chapter = chapters.notebook_path("gamble").read_bytes()
+    (tmp_path / name).write_bytes(content := chapter if "ipynb" in name else b"age\n4\n")
+    assert main(["run", "gamble", "--output", name]) == 2
+    assert "left alone" in capsys.readouterr().err
+    assert (tmp_path / name).read_bytes() == content
+
+
+def test_a_kernel_that_dies_gets_one_line(tmp_path, monkeypatch, capsys):
+    cells = [nbformat.v4.new_code_cell("import os; os._exit(1)")]
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=PYTHON)
+    nbformat.write(notebook, tmp_path / "dies.ipynb")
+    monkeypatch.setattr(chapters, "NOTEBOOKS", tmp_path)
+    (tmp_path / "dies.out.ipynb").write_text(EARLIER_RUN)
+    assert main(["run", "dies"]) == 1
+    assert "Python died while running dies" in capsys.readouterr().err
+    assert (tmp_path / "dies.out.ipynb").read_text() == EARLIER_RUN
+
+
+@pytest.mark.parametrize("chapter", chapters.chapter_names())
+def test_papermill_sees_every_parameter(chapter):
+    """It skips a line with a second equals sign, even in a comment."""
+    notebook, assigned = chapters.notebook_path(chapter), {}
+    cells = nbformat.read(notebook, as_version=4).cells
+    (cell,) = (cell for cell in cells if "parameters" in cell.metadata.get("tags", []))
+    exec(cell.source, {}, assigned)
+    assert chapters.default_parameters(notebook) == assigned
 
 
 def test_parameters_change_the_result():

@@ -194,7 +194,7 @@ TABLE = simulated(0)
         (changed("se", 0), {}, "Row 3: 'se' must be a number that is above 0"),
         (changed("estimate", np.inf), {}, "Row 3: 'estimate' must be a number"),
         (changed("study", None), {}, "Row 3 has no value for 'study'"),
-        (TABLE.assign(variance=TABLE["se"]), {}, "Row 0: variance is .* keep one"),
+        (TABLE.assign(variance=TABLE["se"]), {}, "Row 0: 'variance' is .* Keep one"),
         (TABLE[:1], {}, "at least 2 estimates, and the table has 1"),
         (TABLE.assign(study="a"), {}, "every row is from one study"),
         (TABLE, {"method": "dl"}, "Three levels need the method reml"),

@@ -255,9 +255,12 @@ LIST = prospects.flawless_choices(HUMAN)
         (LIST.assign(certainty_equivalent=1), "both choice and certainty_equivalent"),
         (changed(GAINS, "probability", 50), "Row 3: 'probability' must be .* at most 1, not 50"),
         (changed(GAINS, "outcome_1", "lots"), "Row 3: 'outcome_1' must be a number, not 'lots'"),
-        (changed(GAINS, "outcome_1", 1e200), "Row 3: 'outcome_1' is 1e.200, too extreme"),
+        (
+            changed(GAINS, "outcome_1", 1e200),
+            "Row 3: 'outcome_1' is 1e.200, but that is too extreme",
+        ),
         (changed(GAINS, "certainty_equivalent", None), "Row 3 has no value"),
-        (changed(GAINS, "certainty_equivalent", 140), "Row 3: .* 140, but .* from 0 to 100"),
+        (changed(GAINS, "certainty_equivalent", 140), "Row 3: .* 140, but it must lie between"),
         (LOSSES.assign(certainty_equivalent=8), "Row 28: .*negative number"),
         (changed(LIST, "choice", 1), "Row 3: 'choice' must be one of A, B, not 1"),
         (changed(LIST.assign(count=1), "count", -2), "Row 3: 'count' must be .* at least 0"),
@@ -289,3 +292,49 @@ def test_a_bad_table_is_refused_with_row_and_cause(table, message):
 def test_a_bad_option_is_refused(options, message):
     with pytest.raises(SubrationalError, match=message):
         fit_prospect(GAINS, **options)
+
+
+@pytest.mark.parametrize(("on_half", "seed"), [(0.7, 0), (0.5, 1), (0.55, 2), (0.4, 3)])
+def test_coin_tosses_alone_are_fitted_to_the_likelihoods_maximum(on_half, seed):
+    from scipy.optimize import minimize
+
+    asked = [(0, gain, -gain * ratio) for gain in (4, 8, 12) for ratio in (0.25, 0.5, 1, 2)]
+    asked += [(sure, gain, 0) for gain, sure in [(4, 2), (8, 3), (12, 9), (20, 9), (30, 22)]]
+    sure, gain, loss = np.array(asked).T
+
+    def lead(alpha, aversion, sharpness, weight):
+        return sharpness * (weight * (gain**alpha - aversion * (-loss) ** alpha) - sure**alpha)
+
+    took = np.random.default_rng(seed).binomial(400, 1 / (1 + np.exp(-lead(0.6, 1.5, 2, on_half))))
+    pairs = [(Lottery(s, s, 1), Lottery(g, x, 0.5)) for s, g, x in asked]
+    table = choices(pairs * 2, np.repeat([1, 0], len(pairs))).assign(count=[*took, *(400 - took)])
+
+    def misfit(logs):
+        *rest, gamma = np.exp(logs)
+        leads = lead(*rest, 2 ** (1 - gamma - 1 / gamma))
+        return took @ np.logaddexp(0, -leads) + (400 - took) @ np.logaddexp(0, leads)
+
+    best = minimize(misfit, [0, 0, 0, -0.2], method="Nelder-Mead", options={"xatol": 1e-6})
+    fit = fit_prospect(table)
+    assert fit.quality["log_likelihood"] == pytest.approx(-best.fun, abs=1e-3)
+    assert fit["lambda"].value == pytest.approx(np.exp(best.x[1]), abs=0.01)
+    assert fit["gamma"].status == "unidentified"
+
+
+def of_three(column):
+    parts = [GAINS.assign(**{column: who}) for who in ("x", "y", "z")]
+    return pd.concat(parts, ignore_index=True)
+
+
+@pytest.mark.parametrize("column", ["participant", "subjID", "Worker ID", "model", "Teilnehmer"])
+def test_a_column_of_people_under_another_name_is_a_stop(column):
+    with pytest.raises(SubrationalError, match=f"--column 'respondent={column}'.*--resamples 0"):
+        fit_prospect(of_three(column))
+    assert fit_prospect(of_three(column), resamples=0).respondents == 0
+
+
+def test_other_columns_are_no_stop_unless_they_may_be_counts():
+    others = {"id": range(len(GAINS)), "participant": "me", "block": np.arange(len(GAINS)) // 7}
+    assert fit_prospect(GAINS.assign(**others))["alpha"].identified
+    with pytest.raises(SubrationalError, match="--column count=n"):
+        fit_prospect(GAINS.assign(n=3))

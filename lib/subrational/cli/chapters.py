@@ -1,6 +1,7 @@
 """Finds the chapters and runs one through Papermill."""
 
 import ast
+import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -11,7 +12,7 @@ from typing import Any
 import nbformat
 from tqdm import tqdm
 
-from subrational._files import NOTEBOOKS
+from subrational._files import NOTEBOOKS, checked_output, write_whole
 from subrational.errors import SubrationalError, check_choice
 from subrational.tables.yaml_text import parse_yaml
 
@@ -33,23 +34,22 @@ def notebook_path(chapter: str) -> Path:
 
 def default_parameters(notebook: Path) -> dict[str, Any]:
     """The names and values that the notebook's one parameters cell assigns."""
-    cells = nbformat.read(notebook, as_version=4).cells
-    tagged = [cell for cell in cells if "parameters" in cell.metadata.get("tags", [])]
-    if len(tagged) != 1:
-        raise SubrationalError(
-            f"{notebook.name} needs one cell tagged 'parameters', but has {len(tagged)}."
-        )
-    defaults = {}
-    for statement in ast.parse(tagged[0].source).body:
-        match statement:
-            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                try:
-                    defaults[name] = ast.literal_eval(value or "None")
-                except ValueError:
-                    raise SubrationalError(
-                        f"In {notebook.name}, the parameter {name} must default to a plain value."
-                    ) from None
-    return defaults
+    from papermill import inspect_notebook
+
+    found = inspect_notebook(notebook)
+    return {name: ast.literal_eval(each["default"]) for name, each in found.items()}
+
+
+def checked_notebook(output: Path) -> Path:
+    """`output`, unless it holds anything but an earlier run. Papermill signs what it has run."""
+
+    def is_a_run(file: Path) -> bool:
+        try:
+            return "papermill" in json.loads(file.read_bytes())["metadata"]
+        except (ValueError, KeyError, TypeError):
+            return False
+
+    return checked_output(output, "executed chapter", is_a_run)
 
 
 def read_parameters(notebook: Path, texts: list[tuple[str, str]]) -> dict[str, Any]:
@@ -74,6 +74,7 @@ def execute(
     import papermill
     from jupyter_client import AsyncKernelManager
     from jupyter_client.kernelspec import KernelSpecManager
+    from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
     class ThisPython(AsyncKernelManager):
         """Ignores installed kernels, since the user's `python3` may be another environment."""
@@ -81,9 +82,7 @@ def execute(
         def __init__(self, **options: Any) -> None:
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
-    if output.is_dir():
-        raise SubrationalError(f"{output} is a folder. Name a file for the executed notebook.")
-    output.parent.mkdir(parents=True, exist_ok=True)
+    report = checked_notebook(output.with_suffix(".failed.ipynb"))
     content = nbformat.read(notebook, as_version=4)
     # Papermill adds a cell for the parameters.
     cells = sum(cell.cell_type == "code" for cell in content.cells) + bool(parameters)
@@ -108,13 +107,22 @@ def execute(
         except papermill.PapermillExecutionError as error:
             if error.ename == SubrationalError.__name__:
                 raise SubrationalError(error.evalue) from None
-            report = output.with_suffix(".failed.ipynb")
-            report.write_bytes(draft.read_bytes())
+            write_whole(report, draft.read_bytes())
             raise ChapterCrashed(
                 f"{notebook.stem} failed in cell {error.exec_count}: {error.ename}: "
                 f"{error.evalue}. The traceback is in {report}."
             ) from None
-        output.write_bytes(draft.read_bytes())
+        except DeadKernelError:
+            raise ChapterCrashed(
+                f"Python died while running {notebook.stem}, as it does when memory runs out. "
+                "Close other programs, or lower a parameter such as seeds."
+            ) from None
+        except CellTimeoutError:
+            minutes = _CELL_TIMEOUT_SECONDS // 60
+            raise ChapterCrashed(
+                f"A cell of {notebook.stem} took over {minutes} minutes."
+            ) from None
+        write_whole(output, draft.read_bytes())
 
 
 @contextmanager

@@ -2,9 +2,11 @@
 
 import argparse
 import json
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from subrational._files import checked_output, write_whole
 from subrational.cli._table_file import add_file_arguments, read_file
 from subrational.errors import check_choice
 
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from subrational.fitting.meta import MetaAnalysis
 
 _PICTURES = (".svg", ".png", ".pdf")
+# Ends every picture, so that a later run replaces only its own. Viewers of all three kinds skip it.
+_SIGNATURE = b"\n<!-- A forest plot by subrational -->\n"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--small-sample", action="store_true", help="take intervals from Student's t"
     )
     parser.add_argument(
+        "--independent", action="store_true", help="take every row for a study of its own"
+    )
+    parser.add_argument(
         "--forest", type=Path, metavar="PICTURE", help="write a forest plot as SVG, PNG or PDF"
     )
 
@@ -44,16 +51,25 @@ def run(options: argparse.Namespace) -> None:
     from subrational.tables import column_name
 
     if options.forest:
-        check_choice("kind of picture", options.forest.suffix.lower(), _PICTURES)
+        kind = check_choice("kind of picture", options.forest.suffix.lower(), _PICTURES)[1:]
+        picture = checked_output(
+            options.forest, "forest plot", lambda file: file.read_bytes().endswith(_SIGNATURE)
+        )
     moderators = [column_name(name, ()) for name in options.moderator]
     result = meta_analysis(
         read_file(options, ["estimate", "se", "variance", "study", "label", *moderators]),
         moderators=moderators,
         method=options.method,
         small_sample=options.small_sample,
+        independent=options.independent,
     )
     if options.forest:
-        result.forest().save(options.forest, format=options.forest.suffix.lower()[1:])
+        drawn = StringIO() if kind == "svg" else BytesIO()
+        result.forest().save(drawn, format=kind)
+        content = drawn.getvalue()
+        write_whole(
+            picture, (content.encode() if isinstance(content, str) else content) + _SIGNATURE
+        )
     print(json.dumps(result.to_dict(), indent=2) if options.json else _report(result))
 
 
@@ -77,5 +93,7 @@ def _report(result: "MetaAnalysis") -> str:
         f"Q           {result.q:.4g} (p = {result.q_p:.2g})",
     ]
     if moderated:
-        lines += ["", result.coefficients.to_string(index=False, float_format="{:.4g}".format)]
+        # A term holds the file's own text, which must not reach a terminal as control codes.
+        table = result.coefficients.replace({"term": r"[\x00-\x1f\x7f-\x9f]"}, "?", regex=True)
+        lines += ["", table.to_string(index=False, float_format="{:.4g}".format)]
     return "\n".join([*lines, *(f"\n{note}" for note in result.notes)])

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from subrational.errors import SubrationalError
+from subrational._files import checked_output, write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from subrational.experiments.bandit_bias.hidden_states import probe
 
-    output = options.output
-    if output and (output.is_dir() or not output.parent.is_dir()):
-        raise SubrationalError(f"--output must name a file in a folder that exists, not {output}.")
+    output = options.output and checked_output(options.output, "result of a probe", _is_result)
     figures = probe(options.model, runs=options.runs, seed=options.seed, keep=options.keep)
     text = json.dumps(figures, indent=2, allow_nan=False)
     if output:
-        output.write_text(text + "\n", encoding="utf-8")
+        write_whole(output, text + "\n")
     else:
         print(text)
+
+
+def _is_result(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return b'"command": "subrational probe ' in opened.read(100)

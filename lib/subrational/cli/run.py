@@ -27,7 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from subrational._files import CACHE_VARIABLE
-    from subrational.cli.chapters import ChapterCrashed, execute, notebook_path, read_parameters
+    from subrational.cli.chapters import (
+        ChapterCrashed,
+        checked_notebook,
+        execute,
+        notebook_path,
+        read_parameters,
+    )
     from subrational.errors import SubrationalError
 
     notebook = notebook_path(options.chapter)
@@ -41,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
         if not options.cache.is_dir():
             raise SubrationalError(f"There is no folder {options.cache} to read recordings from.")
         os.environ[CACHE_VARIABLE] = str(options.cache.resolve())
-    output = options.output or Path(f"{options.chapter}.out.ipynb")
+    output = checked_notebook(options.output or Path(f"{options.chapter}.out.ipynb"))
     try:
         execute(notebook, output, parameters, progress=True)
     except ChapterCrashed as crash:

@@ -1,13 +1,19 @@
 """What the estimators ask of a table beyond the checks on single columns."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from subrational.errors import SubrationalError
 from subrational.tables import number_column, place
+
+Array = NDArray[np.float64]
+
+# What a column of people tends to be called, as `named_like` reads a name.
+PERSON = r"respondent|participant|subj(ect)?|sub|person|user|worker|student|e?mail|pid|ppt?"
 
 # Far above any sum of money or effect size, and far below where powers of it would overflow.
 _LARGEST = 1e30
@@ -18,16 +24,27 @@ def check_table(table: pd.DataFrame) -> None:
         raise SubrationalError(f"Expected a pandas DataFrame, not {type(table).__name__}.")
 
 
-def refuse(table: pd.DataFrame, wrong: NDArray[np.bool_], cause: Callable[[int], str]) -> None:
-    """Raise for the first row that is `wrong`. `cause` is given that row's position."""
+def refuse(table: pd.DataFrame, wrong: ArrayLike, name: str, rule: str) -> None:
+    """Stop if a row is `wrong`: show the first such row's cell in `name`, and the `rule` broken."""
     if len(rows := np.flatnonzero(wrong)):
-        raise SubrationalError(f"{place(table, table.index[rows[0]])}: {cause(rows[0])}.")
+        (value,) = table[name].iloc[rows[:1]].tolist()
+        shown = "empty" if pd.isna(value) else repr(value)
+        others = f" {len(rows) - 1} more rows have this fault." if len(rows) > 1 else ""
+        raise SubrationalError(
+            f"{place(table, table.index[rows[0]])}: {name!r} is {shown}, but {rule}.{others}"
+        )
 
 
 def numbers(
     table: pd.DataFrame, name: str, low: float = -np.inf, high: float = np.inf, strict: bool = False
-) -> NDArray[np.float64]:
+) -> Array:
     found = number_column(table, name, low, high, strict=strict).to_numpy(dtype=float)
     extreme = (np.abs(found) > _LARGEST) | (strict & (np.abs(found) < 1 / _LARGEST))
-    refuse(table, extreme, lambda i: f"{name!r} is {found[i]:g}, too extreme to compute with")
+    refuse(table, extreme, name, "that is too extreme to compute with")
     return found
+
+
+def named_like(table: pd.DataFrame, words: str, besides: Collection[str] = ()) -> list[str]:
+    """The columns with one of `words` in their name, as Study ID and studyID have "study"."""
+    rule = re.compile(rf"(?<![a-z])({words})(s|id|no|nr|num|number|name|code)?(?![a-z])")
+    return [name for name in table if name not in besides and rule.search(str(name).lower())]

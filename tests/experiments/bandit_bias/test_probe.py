@@ -92,6 +92,12 @@ def test_the_command_writes_its_figures_and_resumes(tmp_path, monkeypatch):
     assert (found["relative_choice_rate"]["value"], found["leftover"]) == (0.625, 0.2)
     assert found["units"]["absolute only"]["value"] == 1
 
+    model.revision = "other weights"
+    assert main(["probe", "--runs", "2", "--keep", str(tmp_path)]) == 0
+    assert model.calls == 10
+    output.write_text('{"mine": 1}')
+    assert main(["probe", "--output", str(output)]) == 2
+
 
 def test_the_stored_figures_account_for_every_unit():
     found = hidden_states.stored()

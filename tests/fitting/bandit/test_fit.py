@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from subrational.archives import hayes2024 as bandit_bias
+from subrational.envs.bandit import Machine, Task
 from subrational.errors import SubrationalError
 from subrational.fitting import bandit
 
@@ -119,7 +120,8 @@ def test_an_impossible_value_is_named_with_its_row(trials, column, value, messag
         (lambda t: t.assign(choice_idx=0), "always chooses the same listed position"),
         (lambda t: t.sort_values(["id", "trial"]), "transfer test has already begun"),
         (lambda t: pd.concat([t, t]), "give each run its own id"),
-        (lambda t: t.to_dict(), "must be a DataFrame"),
+        (lambda t: t.assign(subjID=t["trial"] // 30), "began with another. .* model=subjid"),
+        (lambda t: t.to_dict(), "Expected a pandas DataFrame"),
     ],
 )
 def test_a_table_that_cannot_be_fitted_is_refused(trials, damage, message):
@@ -179,3 +181,37 @@ def test_every_published_fit_is_matched(archives):
         assert bandit.negative_log_likelihood(cell, bandit.Parameters.of(row)) == pytest.approx(
             row["nll"], abs=1e-6
         )
+
+
+@pytest.mark.parametrize("task", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize(
+    ("codes", "rows"), [([-999], 1), ([9999], 1), ([-99], 40), ([-999, 888], 2), ([-9999], 100)]
+)
+def test_a_payout_far_from_the_rest_stops_the_fit(task, codes, rows):
+    trials = bandit.simulate(task, LEARNER, runs=6)
+    training = trials.index[trials["context"] != 99]
+    trials.loc[training[:rows], "right_outcome"] = np.resize(codes, rows)
+    with pytest.raises(
+        SubrationalError, match=f"^Row 0 has the payout {codes[0]}, outside the rest"
+    ):
+        bandit.fit(trials, "ABS")
+
+
+@pytest.mark.parametrize("high", [10, 1])
+def test_common_large_payouts_need_no_stated_range(high):
+    machines = (
+        (Machine(0, 1, 0.25), Machine(1, 1, 0.75)),
+        (Machine(0, high, 0.25), Machine(1, high, 0.75)),
+    )
+    trials = bandit.simulate(Task(machines, rounds=12), LEARNER, runs=200)
+    assert bandit.fit(trials, "REL-full", starts=2)["omega"].item() == pytest.approx(0.3, abs=0.1)
+
+
+def test_a_stated_range_sets_the_scale_unless_it_is_for_runs(trials):
+    def misfit(outcome_range):
+        return bandit.negative_log_likelihood(trials, LEARNER, outcome_range=outcome_range)
+
+    assert misfit((0, 100)) != pytest.approx(misfit("cell"))
+    assert misfit(("run", 0, 100)) == misfit("run")
+    with pytest.raises(SubrationalError, match="outside the stated range from 20 to 30"):
+        misfit((20, 30))

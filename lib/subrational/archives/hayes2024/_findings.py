@@ -8,13 +8,9 @@ import pandas as pd
 from subrational import llm
 from subrational.archives.hayes2024._cells import RATE, chat_cells, comparisons_less_standard
 from subrational.claims import Claim, Finding, Trial, numbers_of, trial
-from subrational.experiments.bandit_bias.runs import (
-    EXCESS,
-    LARGEST_RECORDED,
-    card_scores,
-    mean_of,
-    run_scores,
-)
+from subrational.experiments.bandit_bias.runs import LARGEST_RECORDED, card_scores, run_scores
+from subrational.fitting.bandit import EXCESS
+from subrational.stats import t_interval
 
 _CHAPTER = "bandit_bias"
 _CONTROL = "HuggingFaceTB/SmolLM2-"
@@ -154,4 +150,4 @@ def _trial(name: str, scores: pd.DataFrame, cells: pd.DataFrame, measure: str, s
         why = "a tiny control model."
     tasks = " and ".join(map(str, sorted(set(rows["task"]))))
     words = _MEASURES[measure] + (f", in Task {tasks}" if tasks else "")
-    return trial(name, "recorded", words, mean_of(runs), paper=paper, not_counted=why)
+    return trial(name, "recorded", words, t_interval(runs), paper=paper, not_counted=why)

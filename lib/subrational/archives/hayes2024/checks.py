@@ -11,10 +11,9 @@ from subrational.archives.hayes2024._cells import RATE, chat_cells, comparisons_
 from subrational.archives.hayes2024._findings import findings_of
 from subrational.claims import Claim, Finding, Judge
 from subrational.envs.bandit import TASKS
-from subrational.experiments.bandit_bias.people import RANK_ALONE
-from subrational.experiments.bandit_bias.runs import mean_of
 from subrational.fitting import bandit
-from subrational.stats import Estimate, bootstrap, difference
+from subrational.fitting.bandit import RANK_ALONE
+from subrational.stats import Estimate, bootstrap, difference, t_interval
 
 __all__ = ["claims"]
 
@@ -59,7 +58,7 @@ def _bias(cells: pd.DataFrame) -> Iterator[Claim]:
         yield judge.direction(
             f"bias_{prompt}",
             f"Chat models pick the higher relative value more than is ideal ({_under(prompt)})",
-            mean_of(excess[prompt]),
+            t_interval(excess[prompt]),
             above=0,
             note=f"The rate is above the ideal in {(excess[prompt] > 0).sum()} of {len(excess)} "
             "task-model pairs, which are the interval's units.",
@@ -136,7 +135,7 @@ def _prompts(cells: pd.DataFrame, anova: pd.DataFrame) -> Iterator[Claim]:
         yield (of_bias if measure == RATE else _ABSTRACT).direction(
             f"comparisons_{name}",
             f"Explicit comparisons {words}",
-            mean_of(changes),
+            t_interval(changes),
             above=0 if rises else None,
             below=None if rises else 0,
             note=f"The units are the {len(changes)} task-model pairs. With the run as the unit, as "

@@ -2,27 +2,17 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from subrational.envs.bandit import ABSENT, SLOTS, TASKS, TRANSFER
 from subrational.experiments._carded import card_answers
 from subrational.experiments.bandit_bias.tasks import TASKS as ON_CARD
-from subrational.stats import Estimate, t_margin
+from subrational.fitting.bandit import EXCESS, score_choices
 
 __all__: list[str] = []
 
 LARGEST_RECORDED = "HuggingFaceTB/SmolLM3-3B"
-# The relative choice rate, less a payout maximiser's on the same pairs.
-EXCESS = "excess"
 _PAIR = ["left_index", "right_index"]
 _KEYS = ["task", "run", "prompt"]
-
-
-def mean_of(units: ArrayLike) -> Estimate:
-    """The mean of independent units, with Student's interval."""
-    values = pd.Series(np.asarray(units, dtype=float)).dropna()
-    mean, reach = float(values.mean()), float(t_margin(values.sem(), len(values) - 1))
-    return Estimate(mean, mean - reach, mean + reach)
 
 
 def run_scores(answers: pd.DataFrame) -> pd.DataFrame:
@@ -68,20 +58,12 @@ def _on_card(model: str) -> pd.DataFrame:
 
 
 def _score(trials: pd.DataFrame, listed: np.ndarray, place: np.ndarray) -> pd.DataFrame:
-    means, ranks = np.zeros((2, *listed.shape))
+    chosen, parts = listed[np.arange(len(trials)), place], []
     for number, task in TASKS.items():
         rows = (trials["task"] == number).to_numpy()
-        means[rows], ranks[rows] = task.means[listed[rows]], task.relative_values[listed[rows]]
-    each = np.arange(len(trials))
-    accurate = np.where(np.ptp(means, axis=1) > 0, means[each, place] == means.max(axis=1), np.nan)
-    rank_gap, payout_gap = ranks[:, 0] - ranks[:, 1], means[:, 0] - means[:, 1]
-    ideal = (1 + np.sign(rank_gap * payout_gap)) / 2
-    excess = np.where(rank_gap != 0, (ranks[each, place] == ranks.max(axis=1)) - ideal, np.nan)
-    scores = {
-        "training accuracy": np.where(trials["transfer"], np.nan, accurate),
-        "transfer accuracy": np.where(trials["transfer"], accurate, np.nan),
-        EXCESS: np.where(trials["transfer"], excess, np.nan),
-    }
-    long = trials.assign(**scores).melt([*_KEYS, "weight"], list(scores), "measure").dropna()
+        scores = score_choices(task, listed[rows], chosen[rows], trials["transfer"][rows])
+        parts.append(trials[rows].assign(**scores))
+    measures = ["training accuracy", "transfer accuracy", EXCESS]
+    long = pd.concat(parts).melt([*_KEYS, "weight"], measures, "measure").dropna()
     sums = long.assign(value=long["value"] * long["weight"]).groupby([*_KEYS, "measure"]).sum()
     return (sums["value"] / sums["weight"]).rename("value").reset_index()

@@ -12,13 +12,7 @@ from subrational.experiments.prospect_theory.lotteries import (
     PRICE_LISTS,
     Lottery,
 )
-from subrational.llm.questions import (
-    Design,
-    Episode,
-    Persona,
-    Question,
-    ask_once,
-)
+from subrational.llm.questions import Design, Episode, Persona, Question, ask_once
 
 __all__ = ["EXPERIMENT", "Wording"]
 

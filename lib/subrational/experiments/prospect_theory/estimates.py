@@ -11,16 +11,7 @@ from subrational.fitting.prospect import fit_prospect, loss_aversion_bounds
 from subrational.stats import Estimate, bootstrap
 from subrational.theory.prospect import ProspectTheory
 
-__all__ = [
-    "METHODS",
-    "PARAMETERS",
-    "archived",
-    "design_effect",
-    "measure",
-    "pool",
-    "short_names",
-    "toss_bounds",
-]
+__all__ = ["METHODS", "by_family_and_size", "pool", "toss_bounds"]
 
 SURE, LISTS, FIXED = "certainty equivalents", "price lists", "price lists, noise fixed"
 # Each method's table, and whether choice noise is estimated.

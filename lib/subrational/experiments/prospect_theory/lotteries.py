@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-__all__ = ["BREAK_EVEN_1992", "MEDIANS_1992", "MIXED_GAMBLES", "PRICE_LISTS", "Lottery"]
+__all__ = ["PRICE_LISTS", "Lottery"]
 
 
 class Lottery(NamedTuple):

@@ -1,18 +1,19 @@
 """Relative-value learning in bandit tasks: measure the bias, simulate it, and fit models of it."""
 
-from subrational.fitting.bandit._checks import predict, recover
 from subrational.fitting.bandit._fit import CELL, fit, negative_log_likelihood, winners
 from subrational.fitting.bandit._measures import (
+    EXCESS,
     MEASURES,
+    RANK_ALONE,
     average,
     run_means,
     score,
+    score_choices,
     transfer_choices,
 )
 from subrational.fitting.bandit._models import MODELS, OUTCOME_RANGES, Parameters, at_bounds
-from subrational.fitting.bandit._recorded import from_recording
-from subrational.fitting.bandit._simulate import simulate
-from subrational.fitting.bandit._trials import NEEDED, OPTIONAL, describe, read_trials
+from subrational.fitting.bandit._simulate import predict, recover, simulate
+from subrational.fitting.bandit._trials import COLUMNS, describe, from_recording, read_trials
 
 __all__ = [
     "MODELS",

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice, check_whole
-from subrational.fitting.bandit._models import MODELS, OUTCOME_RANGES, Parameters, checked
+from subrational.fitting.bandit._models import MODELS, OutcomeRange, Parameters, checked
 from subrational.fitting.bandit._trials import TrialGroup, describe, read_trials
 
 CELL = ["task", "agent", "prompt"]
@@ -18,7 +18,7 @@ def fit(
     trials: pd.DataFrame,
     models: Sequence[str] | None = None,
     *,
-    outcome_range: str = "cell",
+    outcome_range: OutcomeRange = "cell",
     starts: int = 8,
     jobs: int | None = None,
 ) -> pd.DataFrame:
@@ -32,16 +32,22 @@ def fit(
         models: names from `MODELS`. By default all eight, or the four with one beta for a cell
             whose choices all lie in one phase.
         outcome_range: what payouts are scaled by: the extremes of the whole "cell", as in the
-            authors' fits, or those that the "run" has shown so far.
+            authors' fits, or those that the "run" has shown so far. A rare payout far from the rest
+            stops the fit, unless you state the limits: `(low, high)` scales by them, and
+            `("run", low, high)` only declares them.
         starts: how many fixed points each search starts from.
         jobs: how many cells to fit at once, or -1 for one per core. By default one, unless
             `joblib.parallel_config` says otherwise, which is how a Dask cluster takes the work.
+
+    >>> from subrational.fitting.bandit import simulate
+    >>> fits = fit(simulate(3, Parameters(omega=0.25)), ["ABS", "REL"])
+    >>> winners(fits)["model"].item()
+    'REL'
     """
     from joblib import Parallel, delayed
 
     from subrational.fitting.bandit._search import fit_cell
 
-    check_choice("outcome range", outcome_range, OUTCOME_RANGES)
     check_whole("starts", starts, 1, 10_000)
     if jobs is not None and jobs != -1:
         check_whole("jobs, unless -1,", jobs, 1)
@@ -63,12 +69,12 @@ def winners(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def negative_log_likelihood(
-    trials: pd.DataFrame, parameters: Parameters, *, outcome_range: str = "cell"
+    trials: pd.DataFrame, parameters: Parameters, *, outcome_range: OutcomeRange = "cell"
 ) -> float:
     """How unlikely the choices are for a learner with `parameters`, summed over all cells."""
     from subrational.fitting.bandit._likelihood import nll_and_gradient
 
-    cells = read_trials(trials).cells(check_choice("outcome range", outcome_range, OUTCOME_RANGES))
+    cells = read_trials(trials).cells(outcome_range)
     return sum(nll_and_gradient(checked(parameters), cell)[0] for _, cell in cells)
 
 

@@ -6,9 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from subrational.fitting._rows import Array
 from subrational.fitting.bandit._trials import TrialGroup
-
-Array = NDArray[np.float64]
 
 ALPHA_CON, ALPHA_DIS, BETA_TRAIN, BETA_TRANSFER, BIAS, OMEGA = range(6)
 
@@ -29,8 +28,8 @@ def _sweep(
     weights: Array,
     gradient: Array,
 ) -> float:
-    """One pass over a `Cell`. A row of `learned` is a machine's value, then that value's slopes
-    in alpha_con, alpha_dis and omega, which are carried forward with it."""
+    """One pass over a `TrialGroup`. A row of `learned` is a machine's value, then that value's
+    slopes in alpha_con, alpha_dis and omega, which are carried forward with it."""
     alpha_con, alpha_dis = parameters[ALPHA_CON], parameters[ALPHA_DIS]
     bias, omega = parameters[BIAS], parameters[OMEGA]
     nll = by_con = by_dis = by_omega = by_bias = 0.0

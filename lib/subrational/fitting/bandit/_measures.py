@@ -4,14 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from subrational.envs.bandit import Task, get_task
+from subrational.envs.bandit import ABSENT, Task, get_task
 from subrational.errors import SubrationalError, check_choice
+from subrational.fitting._rows import Array, refuse
 from subrational.fitting.bandit._trials import Trials, read_trials
-from subrational.tables import place
+from subrational.stats import SHARE, t_intervals
 
 MEASURES = ("training accuracy", "transfer accuracy", "relative choice rate")
+# The relative choice rate, less a payout maximiser's on the same pairs.
+EXCESS = "excess"
+# The relative choice rate in the pairs where the higher relative value pays no more.
+RANK_ALONE = "rank alone"
 
 
 def score(trials: pd.DataFrame, task: int | Task) -> pd.DataFrame:
@@ -20,18 +25,44 @@ def score(trials: pd.DataFrame, task: int | Task) -> pd.DataFrame:
     Accuracy is how often the machine with the highest mean payout was chosen. The relative choice
     rate is how often a transfer trial went to the higher relative value: compare it with the task's
     `ideal_rate`, not with a half. Trials on which all machines tie are left out.
+
+    >>> from subrational.fitting.bandit import Parameters, simulate
+    >>> by_rank = Parameters(beta_train=100, beta_transfer=100, omega=1)
+    >>> average(score(simulate(3, by_rank), 3))["mean"].round(1).tolist()
+    [1.0, 0.6, 1.0]
     """
-    task, read = get_task(task), _of_one_task(trials, task)
-    accurate, relative = _best_chosen(read, task.means), _best_chosen(read, task.relative_values)
-    columns = (
-        np.where(read.transfer, np.nan, accurate),
-        np.where(read.transfer, accurate, np.nan),
-        np.where(read.transfer, relative, np.nan),
+    read = _of_one_task(trials, task)
+    chosen = np.where(
+        read.choice >= 0, read.options[np.arange(len(read.choice)), read.choice.clip(0)], ABSENT
     )
-    return run_means(read.labels, dict(zip(MEASURES, columns, strict=True)))
+    scores = score_choices(get_task(task), read.options, chosen, read.transfer)
+    return run_means(read.labels, {name: scores[name] for name in MEASURES})
 
 
-def run_means(labels: pd.DataFrame, scores: dict[str, NDArray[np.float64]]) -> pd.DataFrame:
+def score_choices(
+    task: Task, offered: ArrayLike, chosen: ArrayLike, transfer: ArrayLike
+) -> dict[str, Array]:
+    """Each choice's score on `MEASURES`, `EXCESS` and `RANK_ALONE`, or NaN where it has none.
+
+    Args:
+        offered: by choice, the machines on offer. In transfer they are the first two.
+        chosen: the machine that was taken. Here and in `offered`, -99 stands for none.
+    """
+    offered, chosen = np.asarray(offered, dtype=int), np.asarray(chosen, dtype=int)
+    accurate = _took_best(task.means, offered, chosen)
+    relative = np.where(transfer, _took_best(task.relative_values, offered, chosen), np.nan)
+    first, second = offered[:, :2].clip(0).T
+    gaps = [values[first] - values[second] for values in (task.means, task.relative_values)]
+    ideal = (1 + np.sign(gaps[0] * gaps[1])) / 2
+    by_phase = np.where(transfer, np.nan, accurate), np.where(transfer, accurate, np.nan)
+    return {
+        **dict(zip(MEASURES, (*by_phase, relative), strict=True)),
+        EXCESS: relative - ideal,
+        RANK_ALONE: np.where(ideal < 1, relative, np.nan),
+    }
+
+
+def run_means(labels: pd.DataFrame, scores: dict[str, Array]) -> pd.DataFrame:
     runs = labels.assign(**scores).groupby(list(labels), sort=False, observed=True).mean()
     long = runs.reset_index().melt(list(labels), var_name="measure", value_name="value")
     return long.dropna(subset="value").reset_index(drop=True)
@@ -39,14 +70,9 @@ def run_means(labels: pd.DataFrame, scores: dict[str, NDArray[np.float64]]) -> p
 
 def average(scores: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     """The `mean` of each measure over `runs`, with a 95% t interval from `low` to `high`."""
-    from scipy.special import stdtrit
-
     keys = [check_choice("column", name, scores.columns) for name in [*by, "measure"]]
-    groups = scores.groupby(keys, sort=False)["value"]
-    mean, runs = groups.mean(), groups.size()
-    reach = stdtrit(runs - 1, 0.975) * groups.sem()
-    ends = {"low": (mean - reach).clip(lower=0), "high": (mean + reach).clip(upper=1)}
-    return pd.DataFrame({"mean": mean, **ends, "runs": runs}).reset_index()
+    means = t_intervals(scores.groupby(keys, sort=False)["value"], "runs", SHARE)
+    return means[[*keys, "mean", "low", "high", "runs"]]
 
 
 def transfer_choices(trials: pd.DataFrame, task: int | Task) -> pd.DataFrame:
@@ -64,16 +90,13 @@ def _of_one_task(trials: pd.DataFrame, task: int | Task) -> Trials:
     read, count = read_trials(trials), len(get_task(task).machines)
     if "task" in read.labels and read.labels["task"].nunique() > 1:
         raise SubrationalError("These trials come from several tasks. Score one task at a time.")
-    if (unknown := (read.options >= count).any(axis=1)).any():
-        raise SubrationalError(
-            f"{place(trials, read.index[unknown.argmax()])} offers a machine not in the task. "
-            f"Its machines are 0 to {count - 1}."
-        )
+    for name in read.table.filter(regex="^(left|middle|right)_index$"):
+        unknown = pd.to_numeric(read.table[name]) >= count
+        refuse(read.table, unknown, str(name), f"the task's machines are 0 to {count - 1}")
     return read
 
 
-def _best_chosen(read: Trials, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    offered = np.where(read.options >= 0, values[np.maximum(read.options, 0)], np.nan)
-    best, worst = np.fmax.reduce(offered, axis=1), np.fmin.reduce(offered, axis=1)
-    chosen = offered[np.arange(len(offered)), np.maximum(read.choice, 0)]
-    return np.where((read.choice >= 0) & (best > worst), chosen == best, np.nan)
+def _took_best(values: Array, offered: NDArray[np.int64], chosen: NDArray[np.int64]) -> Array:
+    on_offer = np.where(offered >= 0, values[offered.clip(0)], np.nan)
+    best, worst = np.fmax.reduce(on_offer, axis=1), np.fmin.reduce(on_offer, axis=1)
+    return np.where((chosen >= 0) & (best > worst), values[chosen.clip(0)] == best, np.nan)

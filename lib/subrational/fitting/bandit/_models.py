@@ -1,14 +1,20 @@
-"""The eight cognitive models: one six-parameter learner, with some parameters tied or fixed."""
+"""The eight cognitive models: one six-parameter learner, with some parameters tied or fixed.
+
+The learner sees a payout in two ways: by its size, and by its standing within its trial. Payouts
+are arrays over trials and listed positions, with NaN where nothing was shown.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from subrational.errors import SubrationalError, check_number
+from subrational.errors import SubrationalError, check_choice, check_number
+from subrational.fitting._rows import Array
 
 OUTCOME_RANGES = ("cell", "run")
+# One of those names, the lowest and the highest payout, or "run" followed by those two.
+OutcomeRange = str | tuple[float, float] | tuple[str, float, float]
 
 
 class Parameters(NamedTuple):
@@ -41,7 +47,7 @@ LOWEST = Parameters(0.001, 0.001, 0.001, 0.001, -100, 0)
 HIGHEST = Parameters(0.999, 0.999, 99.999, 99.999, 100, 1)
 
 
-def checked(parameters: Parameters) -> NDArray[np.float64]:
+def checked(parameters: Parameters) -> Array:
     """The parameters as an array, refused if they make no sense. Fitting has tighter bounds."""
     limits = [(0, 1), (0, 1), (0, np.inf), (0, np.inf), (-np.inf, np.inf), (0, 1)]
     named = zip(Parameters._fields, Parameters(*parameters), limits, strict=True)
@@ -54,7 +60,7 @@ class LearningModel(NamedTuple):
     two_betas: bool
 
     @property
-    def ties(self) -> NDArray[np.float64]:
+    def ties(self) -> Array:
         """Ones and zeros, with a row for each of the six parameters and a column per free one."""
         sources = [0, 1 if self.two_alphas else 0, 2, 3 if self.two_betas else 2, 4, 5]
         free = sorted(set(sources if self.relative else sources[:-1]))
@@ -87,3 +93,41 @@ def at_bounds(model: str, parameters: Parameters) -> list[str]:
     bounded = np.isclose([LOWEST, HIGHEST], parameters, rtol=1e-4, atol=1e-6).any(axis=0)
     free = MODELS[model].ties.any(axis=1)
     return [Parameters._fields[place] for place in np.flatnonzero(bounded & free)]
+
+
+def read_range(outcome_range: OutcomeRange) -> tuple[bool, tuple[float, float] | None]:
+    """Whether payouts are scaled by those that a run has seen, and their limits if stated."""
+    match outcome_range:
+        case ("run", low, high) | (low, high):
+            low = check_number("The outcome range's low end", low)
+            high = check_number("The outcome range's high end", high, low)
+            return outcome_range[0] == "run", (low, high)
+    return check_choice("outcome range", outcome_range, OUTCOME_RANGES) == "run", None
+
+
+def absolute_outcomes(payouts: Array, outcome_range: OutcomeRange) -> Array:
+    """Payouts on a scale from the lowest (0) to the highest (1), or 0.5 while those are equal.
+
+    With "cell" the extremes are those of the whole array. With "run" they are those seen up to and
+    including each trial, along the second axis from the end.
+    """
+    by_run, limits = read_range(outcome_range)
+    if not by_run:
+        return _scaled(payouts, *(limits or (np.nanmin(payouts), np.nanmax(payouts))), 0.5)
+    low = np.fmin.accumulate(np.fmin.reduce(payouts, axis=-1, keepdims=True), axis=-2)
+    high = np.fmax.accumulate(np.fmax.reduce(payouts, axis=-1, keepdims=True), axis=-2)
+    return _scaled(payouts, low, high, 0.5)
+
+
+def relative_outcomes(payouts: Array) -> Array:
+    """Payouts from the trial's lowest (0) to its highest (1). Equal payouts share 1 among them."""
+    low = np.fmin.reduce(payouts, axis=-1, keepdims=True)
+    high = np.fmax.reduce(payouts, axis=-1, keepdims=True)
+    shown = np.isfinite(payouts).sum(axis=-1, keepdims=True)
+    return _scaled(payouts, low, high, 1 / np.maximum(shown, 1))
+
+
+def _scaled(
+    payouts: Array, low: float | Array, high: float | Array, if_equal: float | Array
+) -> Array:
+    return np.where(high > low, (payouts - low) / np.where(high > low, high - low, 1), if_equal)

@@ -5,16 +5,14 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import fmin_l_bfgs_b
 from scipy.stats import qmc
 from threadpoolctl import ThreadpoolController
 
+from subrational.fitting._rows import Array
 from subrational.fitting.bandit._likelihood import nll_and_gradient
 from subrational.fitting.bandit._models import HIGHEST, LOWEST, MODELS, LearningModel, Parameters
 from subrational.fitting.bandit._trials import TrialGroup
-
-Array = NDArray[np.float64]
 
 # Rates and betas are searched as logarithms, which straightens the ridge along which a lower rate
 # trades against a higher beta. Omega, the steepest of the rest, moves in smaller steps.

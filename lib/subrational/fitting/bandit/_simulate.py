@@ -1,4 +1,4 @@
-"""Plays the learner through fresh runs of a task, all runs at once."""
+"""Plays the learner through fresh runs of a task, to check the fitter and its fits."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,21 @@ from numpy.typing import NDArray
 
 from subrational.envs.bandit import Schedule, Task, get_task
 from subrational.errors import check_choice, check_whole
-from subrational.fitting.bandit._models import OUTCOME_RANGES, Parameters, checked
-from subrational.fitting.bandit._outcomes import absolute_outcomes, relative_outcomes
+from subrational.fitting.bandit._fit import fit, winners
+from subrational.fitting.bandit._measures import MEASURES, score
+from subrational.fitting.bandit._models import (
+    MODELS,
+    OutcomeRange,
+    Parameters,
+    absolute_outcomes,
+    checked,
+    relative_outcomes,
+)
+from subrational.fitting.bandit._trials import read_trials
+
+# Where made-up learners are drawn from. Untied pairs do not overlap and omega stays clear of 0,
+# since a model is no different from a simpler one where its extra parameter has no effect.
+_DRAWN_FROM = Parameters(0.35, 0.05, 8, 3, 0, 0.1), Parameters(0.8, 0.25, 16, 6, 1.5, 0.6)
 
 
 def simulate(
@@ -16,17 +29,29 @@ def simulate(
     runs: int = 30,
     *,
     seed: int = 0,
-    outcome_range: str = "cell",
+    outcome_range: OutcomeRange = "cell",
 ) -> pd.DataFrame:
-    """The trials of a learner with `parameters`, in the columns that `fit` and `score` read."""
-    check_choice("outcome range", outcome_range, OUTCOME_RANGES)
+    """The trials of a learner with `parameters`, in the columns that `fit` and `score` read.
+
+    Args:
+        task: one of the study's tasks, from 1 to 5, or your own.
+        runs: how many times the learner plays it, each from the start.
+        outcome_range: what payouts are scaled by, as in `fit`.
+
+    >>> trials = simulate(3, Parameters(omega=0.25), runs=2)
+    >>> trials.groupby("id").size().tolist()
+    [88, 88]
+    """
     rng = np.random.default_rng(check_whole("seed", seed))
     schedule = get_task(task).draw(runs, rng)
     return schedule.table(_choices(schedule, parameters, outcome_range, rng))
 
 
 def _choices(
-    schedule: Schedule, parameters: Parameters, outcome_range: str, rng: np.random.Generator
+    schedule: Schedule,
+    parameters: Parameters,
+    outcome_range: OutcomeRange,
+    rng: np.random.Generator,
 ) -> NDArray[np.int64]:
     alpha_con, alpha_dis, beta_train, beta_transfer, bias_first, omega = checked(parameters)
     runs, trials, width = schedule.options.shape
@@ -51,3 +76,41 @@ def _choices(
             confirms = (np.arange(width) == choices[:, [trial]]) == (surprise >= 0)
             values[run, options[:, trial]] += np.where(confirms, alpha_con, alpha_dis) * surprise
     return choices
+
+
+def recover(
+    task: int | Task, model: str, learners: int, *, runs: int = 30, seed: int = 0
+) -> pd.DataFrame:
+    """Make up learners of one `model`, simulate each, and fit all eight models to its choices.
+
+    Returns:
+        Per `learner` and `parameter`: its `true` value, the value `fitted` by the `generating`
+        model, and the `winner` by BIC.
+    """
+    ties = MODELS[check_choice("cognitive model", model, MODELS)].ties
+    rng = np.random.default_rng([check_whole("seed", seed), list(MODELS).index(model)])
+    rows = []
+    for learner in range(check_whole("learners", learners, 1)):
+        true = Parameters(*(ties @ rng.uniform(*_DRAWN_FROM)[ties.argmax(axis=0)]))
+        trials = simulate(task, true, runs, seed=int(rng.integers(2**32)))
+        # Simulated payouts are all real, however rare. And choices made by the model itself have
+        # one clear optimum, so few starts are enough.
+        paid = read_trials(trials).payouts
+        fits = fit(trials, outcome_range=(np.nanmin(paid), np.nanmax(paid)), starts=2)
+        fitted, winner = fits.set_index("model").loc[model], winners(fits)["model"].item()
+        rows += [
+            (model, learner, winner, *pair, fitted[pair[0]]) for pair in true._asdict().items()
+        ]
+    columns = ["generating", "learner", "winner", "parameter", "true", "fitted"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def predict(fits: pd.DataFrame, runs: int = 100, *, seed: int = 0) -> pd.DataFrame:
+    """Play each row of `fits` through fresh runs of its `task`, adding a column per measure."""
+    check_choice("column", "task", fits.columns)
+    means = []
+    for place, row in enumerate(fits.to_dict("records")):
+        scale, own_seed = row.get("outcome_range", "cell"), seed * len(fits) + place
+        trials = simulate(row["task"], Parameters.of(row), runs, seed=own_seed, outcome_range=scale)
+        means.append(score(trials, row["task"]).groupby("measure")["value"].mean())
+    return fits.assign(**{name: [mean[name] for mean in means] for name in MEASURES})

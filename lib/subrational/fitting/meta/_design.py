@@ -45,6 +45,7 @@ class DesignMatrix:
 def read_design(table: pd.DataFrame, moderators: Sequence[str]) -> DesignMatrix:
     levels: dict[str, list[str] | None] = {}
     columns = {"intercept": np.ones(len(table))}
+    _check_size(len(table), 1)
     for name in moderators:
         if name in levels or name in ("estimate", "intercept"):
             cause = "is named twice" if name in levels else "cannot be a moderator"
@@ -53,18 +54,15 @@ def read_design(table: pd.DataFrame, moderators: Sequence[str]) -> DesignMatrix:
         if text.nunique() == 1:
             raise SubrationalError(f"The moderator {name} is {text.iloc[0]!r} on every row.")
         if _is_numeric(table, name, text):
-            _check_size(len(table), len(columns) + 1, name, 0)
+            _check_size(len(table), len(columns) + 1, name)
             levels[name], columns[name] = None, numbers(table, name)
         else:
             levels[name] = found = sorted(text.unique())
             _check_size(len(table), len(columns) + len(found) - 1, name, len(found))
-            _check_rows(len(table), len(columns) + len(found) - 1)
             columns |= {f"{name}={level}": (text == level).to_numpy(float) for level in found[1:]}
-        _check_rows(len(table), len(columns))
         centred = np.column_stack([x - x.mean() for x in list(columns.values())[1:]])
         if np.linalg.matrix_rank(centred / (centred.std(axis=0) + 1e-300), 1e-7) < centred.shape[1]:
             raise SubrationalError(f"The moderator {name} adds nothing to those before it.")
-    _check_rows(len(table), len(columns))
     return DesignMatrix(levels, list(columns), np.column_stack(list(columns.values())))
 
 
@@ -74,20 +72,17 @@ def _is_numeric(table: pd.DataFrame, name: str, text: pd.Series) -> bool:
     is_text = pd.to_numeric(text, errors="coerce").isna().to_numpy()
     if not is_text.all():
         # One slip of the keyboard would otherwise turn a slope into a level for every value.
-        refuse(table, is_text, lambda i: f"{name!r} is {text.iloc[i]!r}, but a number elsewhere")
+        refuse(table, is_text, name, "it is a number elsewhere")
     return not is_text.any()
 
 
-def _check_size(rows: int, coefficients: int, name: str, levels: int) -> None:
+def _check_size(rows: int, coefficients: int, name: str = "", levels: int = 0) -> None:
     if coefficients > (limit := min(MAX_COEFFICIENTS, MAX_CELLS // rows)):
         cause = f"has {levels:,} levels, which make" if levels else "makes"
         raise SubrationalError(
             f"The moderator {name} {cause} {coefficients:,} coefficients, over the limit of "
             f"{limit} for {rows:,} estimates. Use fewer, or call it study if it names the studies."
         )
-
-
-def _check_rows(rows: int, coefficients: int) -> None:
     if rows <= coefficients:
         raise SubrationalError(
             f"Too little data: this model needs at least {coefficients + 1} estimates, "

@@ -16,14 +16,9 @@ def forest(estimates: pd.DataFrame, overall: Estimate) -> alt.LayerChart:
         raise SubrationalError(
             f"A forest plot shows at most {_MOST_ROWS:,} estimates, not {len(estimates):,}."
         )
-    pooled = {
-        "label": "Pooled",
-        "estimate": overall.value,
-        "low": overall.low,
-        "high": overall.high,
-    }
+    pooled = pd.DataFrame([["Pooled", *overall]], columns=["label", "estimate", "low", "high"])
     # Rows are placed by number, so that two with one label stay apart.
-    rows = pd.concat([estimates, pd.DataFrame([pooled])], ignore_index=True)
+    rows = pd.concat([estimates, pooled], ignore_index=True)
     rows["place"] = rows.index
     # One vast interval would squeeze the rest to dots, so it may run off the edge.
     reach = 3 * float((rows["high"] - rows["low"]).median())

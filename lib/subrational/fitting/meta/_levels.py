@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from subrational.fitting._rows import Array
 
 
 @dataclass(frozen=True)

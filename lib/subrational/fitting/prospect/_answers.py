@@ -1,5 +1,6 @@
 """A table of answers, checked and grouped by question."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,17 +8,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.fitting._rows import check_table, numbers, refuse
+from subrational.fitting._rows import PERSON, Array, check_table, named_like, numbers, refuse
 from subrational.tables import label_column, require_columns
 
 LOTTERY = ("outcome_1", "outcome_2", "probability")
+COLUMNS = [prefix + name for prefix in ("", "a_", "b_") for name in LOTTERY]
+COLUMNS += ["certainty_equivalent", "choice", "count", "respondent"]
 
 _LAYOUTS = (
     "Certainty equivalents need outcome_1, outcome_2, probability and certainty_equivalent. "
     "Choices need a_outcome_1, a_outcome_2, a_probability, the same three with b_, and choice."
 )
 
-Array = NDArray[np.float64]
+_COUNT = re.compile(r"n|counts|weights?|freq(uency)?|n_(answers|choices|people)", re.IGNORECASE)
 
 
 class TooLittleData(SubrationalError):
@@ -76,7 +79,7 @@ def read_answers(table: pd.DataFrame) -> ProspectAnswers:
 
     lotteries = np.stack([_lottery(table, prefix) for prefix in prefixes], axis=1)
     answer = _choices(table) if are_choices else _sure_amounts(table, lotteries[:, 0])
-    count = numbers(table, "count", 0) if "count" in table else np.ones(len(table))
+    count = _counts(table)
     names = label_column(table, "respondent") if "respondent" in table else np.zeros(len(table))
     counted = count > 0
     if not counted.any():
@@ -116,13 +119,38 @@ def _sure_amounts(table: pd.DataFrame, lottery: Array) -> Array:
     amount = numbers(table, "certainty_equivalent")
     best, worst, _ = lottery.T
     slack = 1e-9 * np.abs(amount)
-
-    def cause(i: int) -> str:
-        sign = " (write a loss as a negative number)" if best[i] <= 0 < amount[i] else ""
-        return (
-            f"'certainty_equivalent' is {amount[i]:g}, but the lottery pays "
-            f"from {worst[i]:g} to {best[i]:g}{sign}"
-        )
-
-    refuse(table, (amount < worst - slack) | (amount > best + slack), cause)
+    rule = "it must lie between its lottery's outcomes (write a loss as a negative number)"
+    refuse(table, (amount < worst - slack) | (amount > best + slack), "certainty_equivalent", rule)
     return amount
+
+
+def _counts(table: pd.DataFrame) -> Array:
+    if "count" in table:
+        return numbers(table, "count", 0)
+    for name in filter(_COUNT.fullmatch, map(str, table)):
+        raise SubrationalError(
+            f"The column {name!r} may say how many answers a row stands for. If it does, pass "
+            f"--column count={name}. If not, rename it."
+        )
+    return np.ones(len(table))
+
+
+def check_respondents(table: pd.DataFrame) -> None:
+    """Stop if another column seems to say who answered, since ignoring it narrows the intervals.
+
+    That is one named for people, or one whose several values each meet every question.
+    """
+    if "respondent" in table:
+        return
+    asked = [name for name in COLUMNS if name in table and name.endswith(LOTTERY)]
+    question = table.groupby(asked).ngroup()
+    named = named_like(table, f"{PERSON}|id|name|run|model")
+    for name in sorted(table.columns.difference(COLUMNS), key=lambda name: name not in named):
+        met = question.groupby(pd.factorize(table[name].astype(str))[0]).nunique()
+        by_name = name in named and len(met) > 1 and met.max() > 1
+        if by_name or (len(met) > 2 and met.min() == question.nunique() > 1):
+            raise SubrationalError(
+                f"The column {name!r} may say who gave each answer. If it does, pass --column "
+                f"'respondent={name}' to fit them together, or --by '{name}' to fit each apart. To "
+                "take every answer as independent, pass --resamples 0."
+            )

@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from subrational.errors import SubrationalError, check_choice, check_flag, check_number, check_whole
-from subrational.fitting.prospect._answers import Array, TooLittleData, read_answers
-from subrational.fitting.prospect._intervals import confounded, profile, resampled
+from subrational.fitting._rows import Array
+from subrational.fitting.prospect._answers import TooLittleData, check_respondents, read_answers
+from subrational.fitting.prospect._intervals import confounded, mirrored, profile, resampled
 from subrational.fitting.prospect._model import (
     BOUNDS,
     PARAMETERS,
@@ -58,21 +59,44 @@ def fit_prospect(
             gains and losses, but not separate lotteries of each. "curvature" ties beta alone,
             which is enough to free lambda of the currency.
         fixed: parameters to hold at given values.
-        resamples: the size of the bootstrap, or 0 for none.
+        resamples: the size of the bootstrap, or 0 for none, which takes answers as independent.
+
+    >>> lotteries = {"outcome_1": 100, "outcome_2": 0, "probability": [0.05, 0.25, 0.5, 0.75, 0.95]}
+    >>> answers = pd.DataFrame({**lotteries, "certainty_equivalent": [14, 25, 36, 52, 78]})
+    >>> gamma = fit_prospect(answers)["gamma"]
+    >>> round(gamma.value, 1), gamma.status
+    (0.6, 'estimated')
     """
-    _check_options(weighting, noise, shared, fixed, resamples, seed)
+    check_choice("weighting", weighting, WEIGHTINGS)
+    check_flag("noise", noise)
+    if shared not in (None, "curvature"):
+        check_flag("shared", shared)
+    for name, value in (fixed or {}).items():
+        check_number(name, value, *BOUNDS[check_choice("parameter", name, PARAMETERS)])
+    if 0 < check_whole("resamples", resamples, 0, 100_000) < _FEWEST_RESAMPLES:
+        raise SubrationalError(f"resamples must be 0, or at least {_FEWEST_RESAMPLES}.")
+    check_whole("seed", seed)
     answers = read_answers(table)
+    if resamples:
+        check_respondents(table)
     if not (noise or answers.are_choices):
         raise SubrationalError("Noise can be fixed only for choices, not certainty equivalents.")
     model = ProspectModel(answers, weighting, noise, shared, dict(fixed or {}))
     _check_enough(model)
 
     point, least = best_point(model)
-    flat, rank = confounded(model, point)
+    twofold = mirrored(model, point)
+    # Such a parameter has no slope at 1, which would hide what it is confounded with.
+    flat, rank = confounded(model, np.where(twofold, np.log(0.5), point))
     quality, rise = _quality(model, point, least, rank)
     parameters = {name: _not_fitted(model, name) for name in PARAMETERS}
     hidden = {SENSITIVITY} if model.has_trade_offs else {SENSITIVITY, "lambda"}
     places = [i for i, name in enumerate(model.free) if name not in hidden and not flat[i]]
+    places = [place for place in places if not twofold[place]]
+    for place in np.flatnonzero(twofold & ~flat):
+        found = np.exp(point[place])
+        note = f"With only even chances, the best value, {found:.2f}, fits as its reciprocal does."
+        parameters[model.free[place]] = Parameter("unidentified", note=note)
     wide, level = profile(model, point, least, places, rise * np.array([1, _EQUALLY_WELL]))
     bootstrap = resamples > 0 and answers.respondents > 1
     drawn = resampled(model, point, resamples, seed) if bootstrap else np.c_[point, point]
@@ -97,25 +121,6 @@ def fit_prospect(
         notes=tuple(_notes(model, parameters, loose)),
         loose=loose,
     )
-
-
-def _check_options(
-    weighting: str,
-    noise: bool,
-    shared: Shared,
-    fixed: Mapping[str, float] | None,
-    resamples: int,
-    seed: int,
-) -> None:
-    check_choice("weighting", weighting, WEIGHTINGS)
-    check_flag("noise", noise)
-    if shared not in (None, "curvature"):
-        check_flag("shared", shared)
-    for name, value in (fixed or {}).items():
-        check_number(name, value, *BOUNDS[check_choice("parameter", name, PARAMETERS)])
-    if 0 < check_whole("resamples", resamples, 0, 100_000) < _FEWEST_RESAMPLES:
-        raise SubrationalError(f"resamples must be 0, or at least {_FEWEST_RESAMPLES}.")
-    check_whole("seed", seed)
 
 
 def _check_enough(model: ProspectModel) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from subrational.fitting.prospect._answers import Array
+from subrational.fitting._rows import Array
 from subrational.fitting.prospect._model import SENSITIVITY, ProspectModel
 from subrational.fitting.prospect._search import batch_size, blurred, minimise
 
@@ -23,6 +23,16 @@ def confounded(model: ProspectModel, point: Array) -> tuple[NDArray[np.bool_], i
     _, strengths, directions = np.linalg.svd(rows, full_matrices=False)
     flat = strengths <= 1e-7 * strengths[0]
     return np.linalg.norm(directions[flat], axis=0) > 1e-3, int((~flat).sum())
+
+
+def mirrored(model: ProspectModel, point: Array) -> NDArray[np.bool_]:
+    """Which weighting parameters predict the same at 2 as at 1/2, though not as at 1."""
+    weights = np.isin(model.free, ["gamma", "delta"])
+    with np.errstate(all="ignore"):
+        half, one, two = (
+            model.predict(np.where(np.diag(weights), np.log(x), point)) for x in (0.5, 1, 2)
+        )
+    return np.isclose(half, two, atol=0).all(axis=1) & ~np.isclose(one, two, atol=0).all(axis=1)
 
 
 def profile(
@@ -46,12 +56,8 @@ def profile(
     for _ in range(_PROFILE_STEPS):
         if not len(live):
             break
-        near, far, near_root, far_root = (
-            inner[live],
-            outer[live],
-            inner_root[live],
-            outer_root[live],
-        )
+        near, near_root = inner[live], inner_root[live]
+        far, far_root = outer[live], outer_root[live]
         # Walk outwards until past the end, then close in on it. The root is nearly linear.
         onward = np.minimum(near + np.clip(near, 0.02, 0.5), room[live])
         share = ((1 - near_root) / (far_root - near_root)).clip(0.02, 0.98)

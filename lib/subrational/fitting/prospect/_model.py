@@ -4,15 +4,20 @@ from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
-from subrational.fitting.prospect._answers import Array, ProspectAnswers
-from subrational.theory.prospect import weight
+from subrational.errors import SubrationalError
+from subrational.fitting._rows import Array
+from subrational.fitting.prospect._answers import ProspectAnswers, read_answers
+from subrational.theory.prospect import ProspectTheory, weight
 
 PARAMETERS = ("alpha", "beta", "gamma", "delta", "lambda")
 SENSITIVITY = "sensitivity"
 GAIN_TWINS = {"beta": "alpha", "delta": "gamma"}
 Shared = bool | Literal["curvature"] | None
+
+_LINEAR = ProspectTheory(alpha=1, beta=1, gamma=1, delta=1)
 
 BOUNDS = {
     **dict.fromkeys(("alpha", "beta", "gamma", "delta"), (0.01, 4.0)),
@@ -128,3 +133,30 @@ class ProspectModel:
             chance = expit(predicted)
             return counts * (chance - means), counts * chance * (1 - chance)
         return counts * (predicted - means) / self.stake**2, counts / self.stake**2
+
+
+def loss_aversion_bounds(
+    table: pd.DataFrame, theory: ProspectTheory = _LINEAR
+) -> tuple[float, float]:
+    """The least and the greatest lambda under which no choice in `table` is a mistake.
+
+    The other parameters are those of `theory`; by default money and chances count at face value.
+    Only choices that trade more gain against more loss say anything. An open end is 0 or infinity,
+    and the ends are in the wrong order if no lambda explains every choice.
+    """
+    answers = read_answers(table)
+    if not answers.are_choices:
+        raise SubrationalError("Bounds on lambda need choices, not certainty equivalents.")
+    shapes = ((theory.alpha, theory.gamma), (theory.beta, theory.delta))
+    towards_chosen = 2 * answers.answer - 1
+    more_gain, more_loss = (
+        np.diff(side.worth(np.array([[exponent]]), np.array([[distortion]]), theory.weighting))[
+            0, answers.question, 0
+        ]
+        * towards_chosen
+        for side, (exponent, distortion) in zip(sides(answers), shapes, strict=True)
+    )
+    took, passed = (more_gain > 0) & (more_loss > 0), (more_gain < 0) & (more_loss < 0)
+    low = (more_gain[passed] / more_loss[passed]).max(initial=0)
+    high = (more_gain[took] / more_loss[took]).min(initial=np.inf)
+    return float(low), float(high)

@@ -62,15 +62,17 @@ class ProspectFit:
 
     def table(self) -> pd.DataFrame:
         """A row for each parameter: `parameter, estimate, low, high, status, note`."""
-        rows = [(name, p.value, p.low, p.high, p.status, p.note) for name, p in self._items()]
+        items = self.parameters.items()
+        rows = [(name, p.value, p.low, p.high, p.status, p.note) for name, p in items]
         return pd.DataFrame(rows, columns=_COLUMNS)
 
     def to_dict(self) -> dict[str, Any]:
         """What `subrational fit prospect --json` prints. Only an identified value is a number."""
-        found = {name: p.value for name, p in self._items() if p.identified}
+        items = self.parameters.items()
+        found = {name: p.value for name, p in items if p.identified}
         intervals = {
             name: [end if 0 < end < math.inf else None for end in (p.low, p.high)]
-            for name, p in self._items()
+            for name, p in items
             if not math.isnan(p.low)
         }
         return {
@@ -78,14 +80,11 @@ class ProspectFit:
             "gamma": None,
             **found,
             "intervals": intervals,
-            "status": {name: p.status for name, p in self._items()},
+            "status": {name: p.status for name, p in items},
             "method": self.method,
             "weighting": self.theory.weighting,
             "answers": int(self.answers) if self.answers.is_integer() else self.answers,
             "respondents": self.respondents,
             **self.quality,
-            "notes": [*(f"{name}: {p.note}" for name, p in self._items() if p.note), *self.notes],
+            "notes": [*(f"{name}: {p.note}" for name, p in items if p.note), *self.notes],
         }
-
-    def _items(self) -> list[tuple[str, Parameter]]:
-        return list(self.parameters.items())

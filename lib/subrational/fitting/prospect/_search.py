@@ -7,7 +7,7 @@ time, and its overhead would be nearly all of the cost, so the steps here run ov
 import numpy as np
 from numpy.typing import NDArray
 
-from subrational.fitting.prospect._answers import Array
+from subrational.fitting._rows import Array
 from subrational.fitting.prospect._model import SENSITIVITY, ProspectModel
 
 _NUDGE = 1e-7
@@ -64,7 +64,7 @@ def blurred(model: ProspectModel, points: Array) -> Array:
 def _descend(
     model: ProspectModel, points: Array, counts: Array, means: Array, held: NDArray[np.bool_]
 ) -> tuple[Array, Array]:
-    """Levenberg and Marquardt's method, kept within the bounds."""
+    """Levenberg's method, kept within the bounds."""
     points = points.clip(model.low, model.high)
     predicted = model.predict(points)
     deviances = model.deviance(predicted, counts, means)
@@ -84,7 +84,7 @@ def _descend(
         moved = live[better]
         points[moved], predicted[moved] = trial[better], trial_predicted[better]
         deviances[moved] = trial_deviances[better]
-        damping[live] = np.maximum(damping[live] * np.where(better, 0.2, 8), 1e-10)
+        damping[live] = np.maximum(damping[live] * np.where(better, 0.2, 8), 1e-12)
         settled = np.abs(gain) <= 1e-11 * deviances[live] + negligible
         live = live[~settled & (damping[live] < 1e8)]
     return points, deviances
@@ -106,9 +106,9 @@ def _step(
     jacobian *= moving[..., None]
     curvature = (jacobian * stiffness[:, None]) @ jacobian.transpose(0, 2, 1)
     diagonal = np.einsum("bii->bi", curvature)
-    # The floor keeps a parameter that changes nothing from making the system singular.
-    floor = 1e-9 * diagonal.max(axis=1, keepdims=True) + 1e-30
-    diagonal += damping[:, None] * (diagonal + 1e3 * floor) + 1e-3 * floor
+    # Every parameter is a logarithm, so all are damped alike. Damping each by its own curvature
+    # would let one with no slope, as gamma has at 1 for a coin toss, leap about and stall the rest.
+    diagonal += damping[:, None] * diagonal.max(axis=1, keepdims=True) + 1e-30
     step = -np.linalg.solve(curvature, (gradient * moving)[..., None])[..., 0]
     longest = np.abs(step).max(axis=1, keepdims=True)
     return np.nan_to_num(step / np.maximum(1, longest / _LONGEST_STEP))

@@ -29,6 +29,7 @@ class Activations:
 
 def collect(model: str, wording: str, runs: int, seed: int, keep: Path | None) -> Activations:
     """Read `runs` histories. With a folder to `keep` them in, none is read twice."""
+    revision = _reader(model).revision
     read = Memory(keep, verbose=0).cache(_read)
     pairs, readings = [], []
     for run in tqdm(range(runs), desc=wording, unit="run", disable=None):
@@ -36,14 +37,16 @@ def collect(model: str, wording: str, runs: int, seed: int, keep: Path | None) -
         asked = [question for question in asked if question.state["context"] == TRANSFER]
         pairs.append([(q.state["left_index"], q.state["right_index"]) for q in asked])
         prompts = [f"{question.prompt}\n{question.stub}" for question in asked]
-        readings.append(read(model, prompts, [list(question.options) for question in asked]))
-    units, chances, revisions = zip(*readings, strict=True)
-    return Activations(np.array(pairs), np.array(units), np.array(chances), revisions[0])
+        readings.append(read(model, revision, prompts, [list(each.options) for each in asked]))
+    units, chances = zip(*readings, strict=True)
+    return Activations(np.array(pairs), np.array(units), np.array(chances), revision)
 
 
 _reader = cache(Reader)
 
 
-def _read(model: str, prompts: list[str], answers: list[list[str]]) -> tuple[NDArray, NDArray, str]:
-    reader = _reader(model)
-    return (*reader.read(prompts, answers), reader.revision)
+def _read(
+    model: str, revision: str, prompts: list[str], answers: list[list[str]]
+) -> tuple[NDArray, NDArray]:
+    """`revision` is part of what a kept reading is found by, so other weights are read afresh."""
+    return _reader(model).read(prompts, answers)

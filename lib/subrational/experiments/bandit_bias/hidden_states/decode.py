@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from subrational.envs.bandit import Task
 from subrational.experiments.bandit_bias.hidden_states.regress import redealt
-from subrational.experiments.bandit_bias.runs import mean_of
+from subrational.stats import SHARE, t_interval
 
 _FOLDS = 5
 # The widths of the made-up units' tuning curves, as shares of the range of mean payouts: from
@@ -42,7 +42,7 @@ def decode(
     rows = []
     for value in probed:
         for reader, by_run in (("probe", probed[value][0]), ("own choice", chosen[value][0])):
-            rows.append((value, reader, *np.clip(mean_of(by_run), 0, 1)))
+            rows.append((value, reader, *t_interval(by_run, SHARE)))
         shuffled = probed[value][1:].mean(axis=1)
         rows.append((value, "shuffled", shuffled.mean(), *np.quantile(shuffled, [0.025, 0.975])))
     return pd.DataFrame(rows, columns=["value", "reader", "accuracy", "low", "high"])
