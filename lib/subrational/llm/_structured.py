@@ -1,6 +1,7 @@
 """The JSON schema that holds a server to a question's legal answers."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 from subrational.llm.questions import Question
@@ -31,6 +32,16 @@ def is_structured(request: Mapping[str, Any]) -> bool:
         case {"json_schema": {"name": name}}:
             return name == _NAME
     return False
+
+
+def without_bounds(request: Mapping[str, Any]) -> dict[str, Any]:
+    """The request with its range in words, for a server that takes no `minimum` or `maximum`."""
+    sent = deepcopy(dict(request))
+    if is_structured(sent):
+        answer = sent[FIELD]["json_schema"]["schema"]["properties"]["answer"]
+        if "minimum" in answer:
+            answer["description"] = f"From {answer.pop('minimum')} to {answer.pop('maximum')}."
+    return sent
 
 
 def _answer(question: Question) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pytest
 from subrational import SubrationalError, llm
 from subrational.errors import SubrationalWarning
 from subrational.llm.backends.address import Address
-from subrational.llm.backends.faults import retry_after
+from subrational.llm.backends.pacing import retry_after
 from support.fake_server import FakeServer, Response, completion, error, prompt_of
 
 KEY = "made-up-key-for-a-test"
@@ -86,9 +86,7 @@ def test_retry_after_in_each_form(monkeypatch):
         (error(401, "Incorrect key."), "Incorrect key.*--api-key-env NAME"),
         (error(403), "--api-key-env NAME"),
         (error(404, code="model_not_found"), "Check the model's name"),
-        (error(429, code="insufficient_quota"), "quota is spent"),
         (error(402), "quota is spent"),
-        (error(429, "You exceeded your current quota."), "quota is spent"),
         (error(429, "RequestsPerDay. Please retry in 2s."), "quota is spent"),
         (Response({"error": "Unexpected endpoint or method."}), "Unexpected endpoint.*/v1"),
         (error(429, headers={"Retry-After": "86400"}), "pause of 86,400 seconds"),

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from subrational.errors import SubrationalError
 
@@ -76,6 +76,12 @@ class Address:
             "OPENAI_API_KEY goes only to OpenAI or OPENAI_BASE_URL. Put this server's key in "
             "another variable, and name that with --api-key-env NAME."
         )
+
+    def moved_to(self, location: str) -> str:
+        """The base URL that a redirect leads to, without its login or query."""
+        parts = urlsplit(urljoin(f"{self.url.rstrip('/')}/chat/completions", location))
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
 
     def hide(self, secret: object) -> None:
         """Keep every text in a JSON value out of what is stored or shown."""

@@ -19,11 +19,12 @@ from tqdm import tqdm
 
 from subrational.errors import SubrationalError, SubrationalWarning
 from subrational.llm import _endings
+from subrational.llm._structured import is_structured, without_bounds
 from subrational.llm.backends import faults
 from subrational.llm.backends.address import Address
-from subrational.llm.backends.faults import PassingFaultError
+from subrational.llm.backends.faults import Limit, PassingFaultError
 from subrational.llm.backends.interface import Written, written_request
-from subrational.llm.backends.pacing import GaveUpError, Pacer
+from subrational.llm.backends.pacing import GaveUpError, Pacer, retry_after, until_reset
 from subrational.llm.questions import Question
 from subrational.llm.store.settings import split_secrets
 
@@ -31,11 +32,13 @@ FIRST_BACKOFF = 0.5
 MAX_REPLY_BYTES = 10_000_000
 _LONGEST_BACKOFF = 30
 _LONGEST_PAUSE = 600
-# Makes the usual six retries outlast a minute.
-_PER_MINUTE_BACKOFF = 16
+# Alibaba reports a busy moment as a spent quota, so one more try follows this many backoffs.
+_QUOTA_BACKOFFS = 20
 _PLAIN_HEADER = re.compile(
     r"host|accept|user-agent|content-(?:type|length)|authorization|x-stainless-.*"
 )
+_NAMES_BOUNDS = re.compile(r"\bm(?:in|ax)imum\b")
+_ANSWER_FIELD = re.compile(r'"answer"\s*:')
 _VERSION_IN_PATH = re.compile(r"[^/]/v\d")
 
 
@@ -63,6 +66,7 @@ class Server:
         self._client: openai.OpenAI | None = None
         self._turn = threading.Lock()
         self._reported: set[str] = set()
+        self._takes_bounds = True
 
     def __enter__(self) -> Self:
         return self
@@ -76,41 +80,39 @@ class Server:
 
     def ask(self, question: Question, seed: int) -> Written:
         """One reply. `seed` is not sent: only a recording makes a server's answer repeatable."""
-        client, failures, delay = self._connect(), 0, 0.0
+        client, request = self._connect(), written_request(self, question)
+        failures, delay, last_limit = 0, 0.0, None
         while True:
             successes = self._pacer.successes
             self._pacer.take_turn(delay)
             try:
-                written = self._attempt(client, question)
+                return self._attempt(client, request)
             except PassingFaultError as fault:
                 # Being told to slow down is no failure while other requests get through.
-                failures += not (fault.rate_limited and self._pacer.successes > successes)
-                # While every question fails, one attempt at each shows whether the server is down.
-                in_doubt = self._pacer.failures_in_a_row and not fault.of_server
-                if failures > (0 if in_doubt else self._retries):
-                    raise GaveUpError(
-                        f"Gave up on {self._address.public} after {failures} "
-                        f"attempt{'s' * (failures > 1)}: {fault}.",
-                        fault.of_server,
-                    ) from None
+                if not (fault.limit and self._pacer.successes > successes):
+                    failures += 1
+                    self._give_up_if_due(fault, failures, last_limit)
                 self._report(str(fault))
-                first = FIRST_BACKOFF * (_PER_MINUTE_BACKOFF if fault.per_minute else 1)
-                longest = min(first * 2 ** min(max(failures - 1, 0), 10), _LONGEST_BACKOFF)
-                delay = longest * random.uniform(0.5, 1)
-            else:
-                self._check_limit_was_kept(written)
-                return written
+                delay, last_limit = _backoff(failures, fault.limit), fault.limit
+
+    def _give_up_if_due(self, fault: PassingFaultError, failures: int, last: Limit | None) -> None:
+        if fault.limit is Limit.QUOTA and (last is Limit.QUOTA or failures > self._retries):
+            raise self._refusal(str(fault), Limit.QUOTA.value) from None
+        # While every question fails, one attempt at each shows whether the server is down.
+        in_doubt = self._pacer.failures_in_a_row and not fault.of_server
+        if failures > (0 if in_doubt else self._retries):
+            attempts = f"{failures} attempt{'s' * (failures > 1)}"
+            message = f"Gave up on {self.server} after {attempts}: {fault}."
+            raise GaveUpError(message, fault.of_server) from None
 
     def _connect(self) -> openai.OpenAI:
         with self._turn:
             key = self._address.key()
-            hooks = [] if self._address.has_account else [_keep_plain_headers]
             self._client = self._client or openai.OpenAI(
                 api_key=key,
+                # Overrides an authorization in OPENAI_CUSTOM_HEADERS.
                 default_headers={"Authorization": f"Bearer {key}"},
-                http_client=openai.DefaultHttpxClient(
-                    follow_redirects=False, event_hooks={"request": hooks}
-                ),
+                http_client=_http_client(self._address.has_account),
                 base_url=self._address.url,
                 default_query=self._address.query,
                 timeout=openai.Timeout(self._timeout, connect=min(self._timeout, 10)),
@@ -118,10 +120,17 @@ class Server:
             )
             return self._client
 
-    def _attempt(self, client: openai.OpenAI, question: Question) -> Written:
+    def _attempt(self, client: openai.OpenAI, request: dict[str, Any]) -> Written:
+        sent = request if self._takes_bounds else without_bounds(request)
         try:
-            content = self._post(client, written_request(self, question))
+            content = self._post(client, dict(sent))
         except openai.APIStatusError as error:
+            about_bounds = error.status_code in (400, 422) and _NAMES_BOUNDS.search(str(error.body))
+            too_long = faults.turned_away(error.status_code, str(error.body))
+            if about_bounds and not too_long and sent != without_bounds(sent):
+                self._takes_bounds = False
+                self._pacer.take_turn()
+                return self._attempt(client, request)
             return self._fault(error.status_code, error.body, error.response.headers)
         body = None
         try:
@@ -129,6 +138,7 @@ class Server:
             written = self._written(body)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return self._no_completion(body, content.decode(errors="replace"))
+        self._check_request_was_obeyed(request, written)
         self._pacer.succeeded()
         return written
 
@@ -152,7 +162,7 @@ class Server:
         # Once the reply has begun, a fault comes in the classes of the client's HTTP library.
         except Exception as error:
             if tls := faults.tls_fault(error):
-                raise SubrationalError(f"Cannot reach {self._address.public}: {tls}.") from None
+                raise SubrationalError(f"Cannot reach {self.server}: {tls}.") from None
             if not isinstance(error, openai.APITimeoutError) and time.monotonic() < deadline:
                 raise faults.connection_fault(error) from None
         if len(content) > MAX_REPLY_BYTES:
@@ -183,7 +193,7 @@ class Server:
             usage=_counts(body.get("usage")),
             refusal=text(refusal) or None,
             reasoning=text(reasoning) if isinstance(reasoning, str) else None,
-            server=self._address.public,
+            server=self.server,
             served_model=text(body.get("model")),
         )
 
@@ -194,42 +204,50 @@ class Server:
                 return self._fault(status, error, {})
             case {"error": error} if faults.turned_away(400, str(error)):
                 return self._fault(400, error, {})
-            case {"error": error} if faults.is_spent(str(error), 0):
+            case {"error": error} if faults.limit_met(200, str(error), 0):
                 return self._fault(402, error, {})
         cause = f"the reply was not a chat completion ({self._excerpt(text)})"
         misdirected = not _VERSION_IN_PATH.search(self._address.url) or "endpoint" in text.lower()
         if misdirected and text.strip() and not self._pacer.successes:
-            raise SubrationalError(f"At {self._address.public}, {cause}. {faults.CHECK_ADDRESS}")
+            raise SubrationalError(f"At {self.server}, {cause}. A base URL usually ends in /v1.")
         raise PassingFaultError(cause)
 
     def _fault(self, status: int, error: Any, headers: Mapping[str, str]) -> Written:
         """Raise the fault, unless it only says that this prompt is turned away."""
-        whole = str(error or "")
-        # Gemini wraps its error in a list.
-        error = error[0] if isinstance(error, list) and error else error
-        for key in ("error", "message"):
-            error = error.get(key, error) if isinstance(error, dict) else error
-        cause = f"status {status} ({self._excerpt(str(error or ''))})"
-        if reason := faults.turned_away(status, whole):
-            return Written("", reason, None, refusal=cause, server=self._address.public)
-        if status in (401, 403):
-            raise SubrationalError(
-                f"{self.server} refused the request with {cause}. {self._address.advice_on_key()}"
-            )
-        pause = faults.retry_after(headers, whole)
-        meaning = 402 if faults.is_spent(whole, pause) else status
-        refused = f"{self._address.public} refused the request for {self.source!r} with {cause}."
-        if faults.may_be_one_question(meaning, str(error), self.sampling):
-            raise GaveUpError(refused)
-        if not faults.passes(meaning):
-            raise SubrationalError(f"{refused} {faults.advice(meaning, whole, self.sampling)}")
+        body, (message, relayed) = str(error or ""), faults.message_of(error)
+        message = f"{message}: {relayed}" if relayed else message
+        cause = f"status {status} ({self._excerpt(message)})"
+        pause = retry_after(headers, body)
+        if limit := faults.limit_met(status, body, pause):
+            pause = pause or until_reset(headers)
+            may_lift = limit is Limit.RATE or (limit is Limit.QUOTA and status == 429)
+            if not may_lift:
+                raise self._refusal(cause, limit.value, pause * (limit is not Limit.SIZE))
+        elif reason := faults.turned_away(status, body):
+            return Written("", reason, None, refusal=cause, server=self.server)
+        elif status in (401, 403):
+            raise self._refusal(cause, self._address.advice_on_key())
+        elif status < 400 and "location" in headers:
+            # It is not followed, since the questions would go to a server that nobody named.
+            moved = self._excerpt(self._address.moved_to(headers["location"]))
+            raise self._refusal(cause, f"It redirects to {moved}. Give that as --base-url.")
+        elif status < 500 and status not in (408, 409):
+            refusal = self._refusal(cause, faults.advice(status, body, self.sampling))
+            # What a router's provider says of the first request, it will say of them all.
+            may_be_one = self._pacer.successes or not relayed
+            if may_be_one and faults.may_be_one_question(status, message, self.sampling):
+                raise GaveUpError(str(refusal))
+            raise refusal
         if pause > _LONGEST_PAUSE:
-            raise SubrationalError(
-                f"{refused} It asks for a pause of {pause:,.0f} seconds. Run again after that."
-            )
+            raise self._refusal(cause, limit.value if limit else "It is unavailable.", pause)
         self._pacer.pause(pause)
-        per_minute = not pause and faults.is_per_minute(whole)
-        raise PassingFaultError(cause, rate_limited=status == 429, per_minute=per_minute)
+        raise PassingFaultError(cause, limit=limit)
+
+    def _refusal(self, cause: str, advice: str, pause: float = 0) -> SubrationalError:
+        reset = f" It asks for a pause of {pause:,.0f} seconds. Run again after that." * (pause > 0)
+        return SubrationalError(
+            f"{self.server} refused the request for {self.source!r} with {cause}. {advice}{reset}"
+        )
 
     def _excerpt(self, text: str) -> str:
         """A server's words on one short line, with no secret and no terminal control code."""
@@ -243,12 +261,41 @@ class Server:
                 self._reported.add(kind)
                 tqdm.write(f"Retrying: {cause}.", sys.stderr)
 
-    def _check_limit_was_kept(self, written: Written) -> None:
+    def _check_request_was_obeyed(self, request: dict[str, Any], written: Written) -> None:
+        ending = written.finish_reason
+        is_whole = not (written.refusal or _endings.withheld(ending) or _endings.cut_off(ending))
+        is_prose = written.reply.strip() and not _ANSWER_FIELD.search(written.reply)
+        if is_structured(request) and is_whole and is_prose:
+            raise SubrationalError(
+                f"{self.server} ignored the JSON schema, and replied in prose "
+                f"({self._excerpt(written.reply)}). Drop --structured, or use a server that "
+                "keeps to a schema."
+            )
         used = (written.usage or {}).get("completion_tokens")
         for field in ("max_tokens", "max_completion_tokens"):
             if isinstance(used, int) and used > self.sampling.get(field, used):
-                message = f"{self._address.public} does not keep to {field}."
+                message = f"{self.server} does not keep to {field}."
                 warnings.warn(message, SubrationalWarning, stacklevel=1)
+
+
+def _backoff(failures: int, limit: Limit | None) -> float:
+    """Seconds before the next attempt. Against a rate limit, six of them outlast a minute."""
+    if limit is Limit.QUOTA:
+        return FIRST_BACKOFF * _QUOTA_BACKOFFS
+    growth = (3 if limit else 2) ** min(max(failures - 1, 0), 10)
+    return min(FIRST_BACKOFF * growth, _LONGEST_BACKOFF) * random.uniform(0.8, 1)
+
+
+def _http_client(has_account: bool) -> Any:
+    hooks = [] if has_account else [_keep_plain_headers]
+    try:
+        return openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": hooks})
+    except (ImportError, ValueError):
+        # The library's own message would repeat a password in the proxy's address.
+        raise SubrationalError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. It must start with "
+            "http://, https:// or socks5://, and for socks5:// run: pip install socksio"
+        ) from None
 
 
 def _keep_plain_headers(request: Any) -> None:
