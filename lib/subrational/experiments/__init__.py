@@ -15,6 +15,7 @@ from subrational.llm.questions import (
     names,
     single_questions,
 )
+from subrational.llm.questions._from_env import from_env
 
 __all__ = [
     "Design",
@@ -23,6 +24,7 @@ __all__ = [
     "Persona",
     "Question",
     "ask_once",
+    "from_env",
     "get",
     "names",
     "single_questions",
