@@ -8,7 +8,7 @@ from stable_baselines3 import PPO
 from benchmarks._result import Result
 from subrational import baselines
 from subrational.baselines._ppo import policy_table
-from subrational.baselines.torch_state import one_thread
+from subrational.imitation.torch_state import one_thread
 from subrational.envs import GambleEnv, MarshmallowEnv, ProcrastinationEnv, TabularEnv, UltimatumEnv
 from subrational.players import TablePlayer
 from subrational.solver import evaluate

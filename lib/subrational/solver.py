@@ -1,16 +1,24 @@
-"""Exact answers for a tabular environment, by backward induction."""
+"""What a player earns in an environment, and for a tabular one the best play, exactly."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from subrational.envs import TabularEnv
-from subrational.errors import check_number
-from subrational.players import Player, TablePlayer, checked_probabilities
+from subrational.envs.spaces import as_row, exact_rules, seat_of
+from subrational.errors import SubrationalError, check_number, check_whole
+from subrational.players import Seated, TablePlayer
 
-__all__ = ["Solution", "evaluate", "solve"]
+__all__ = ["Solution", "evaluate", "returns", "solve"]
+
+_MOST_EPISODES = 1_000_000
+_MOST_STEPS = 10_000
+_GAMES_AT_ONCE = 250
 
 Array = NDArray[np.float64]
 
@@ -29,7 +37,7 @@ class Solution(TablePlayer):
 
 
 def solve(
-    env: TabularEnv, discount: float = 1.0, *, beta: float = 1.0, sophisticated: bool = False
+    env: gymnasium.Env, discount: float = 1.0, *, beta: float = 1.0, sophisticated: bool = False
 ) -> Solution:
     """The agent that maximises `reward now + beta * (discounted later rewards)` at every step.
 
@@ -37,7 +45,12 @@ def solve(
     beta-delta agent of O'Donoghue and Rabin (1999), with `discount` as delta: a naive one expects
     to be patient from tomorrow, and a sophisticated one foresees its own bias. `value` never
     includes `beta`.
+
+    >>> from subrational.envs import UltimatumEnv
+    >>> solve(UltimatumEnv()).value
+    9.0
     """
+    env = _tabular(env)
     beta = check_number("beta", beta, 0, 1)
     table, worth = np.zeros((2, *env.chances.shape[:2]))
 
@@ -50,15 +63,97 @@ def solve(
     return Solution(env, table, evaluate(env, TablePlayer(env, table), discount), worth)
 
 
-def evaluate(env: TabularEnv, player: Player, discount: float = 1.0) -> float:
-    """The player's exact expected return, discounted."""
-    chances = [checked_probabilities(player, s._asdict(), len(env.actions)) for s in env.states]
-    return _induct(env, discount, lambda place, now, later: chances[place])
+def evaluate(
+    env: gymnasium.Env, player: Any, discount: float = 1.0, *, episodes: int = 1000, seed: int = 0
+) -> float:
+    """The player's expected return, discounted: exact in a tabular game, else a mean of `returns`.
+
+    >>> from subrational.envs import UltimatumEnv
+    >>> from subrational.players import Scripted
+    >>> evaluate(UltimatumEnv(), Scripted(lambda state: np.eye(11)[4]))
+    6.0
+    """
+    rules = exact_rules(env)
+    if rules is None:
+        return float(returns(env, player, discount, episodes=episodes, seed=seed).mean())
+    seated = rules.own_seat.seated(player, rules)
+    chances = [seated.probabilities(state._asdict()) for state in rules.states]
+    return _induct(rules, discount, lambda place, now, later: chances[place])
+
+
+def returns(
+    env: gymnasium.Env, player: Any, discount: float = 1.0, *, episodes: int = 1000, seed: int = 0
+) -> Array:
+    """The player's discounted return in each of up to a million episodes of any environment.
+
+    The same `seed` deals every player the same episodes. A player is shown the observation, or in
+    our own games the state by name. An episode may last 10,000 steps.
+    """
+    discount = check_number("discount", discount, 0, 1)
+    seated = seat_of(env).seated(player)
+    rng = np.random.default_rng(check_whole("seed", seed))
+    seeds = rng.integers(2**63, size=check_whole("episodes", episodes, 1, _MOST_EPISODES)).tolist()
+    # One episode alone first, so that a game that never ends is found at once.
+    games = [deepcopy(env)]
+    earned = [_play(games, seeds[:1], seated, discount, rng)]
+    if hasattr(seated.player, "chances_for"):
+        games += [deepcopy(env) for _ in range(min(episodes, _GAMES_AT_ONCE) - 1)]
+    for first in range(1, episodes, len(games)):
+        earned.append(_play(games, seeds[first : first + len(games)], seated, discount, rng))
+    return np.concatenate(earned)
 
 
 def worst_value(env: TabularEnv, discount: float) -> float:
     """The lowest expected return that any player can get."""
     return _induct(env, discount, lambda place, now, later: _best(-(now + later)))
+
+
+def _tabular(env: gymnasium.Env) -> TabularEnv:
+    if (rules := exact_rules(env)) is None:
+        raise SubrationalError(
+            f"Only a TabularEnv can be solved exactly, and {type(env).__name__} is none. To leave "
+            "out a wrapper, pass env.unwrapped. To learn a good play, use baselines.train."
+        )
+    return rules
+
+
+def _play(
+    games: list[gymnasium.Env],
+    seeds: list[int],
+    seated: Seated,
+    discount: float,
+    rng: np.random.Generator,
+) -> Array:
+    """One episode for each seed, all in step, so that a network answers them in one pass."""
+    earned = np.zeros(len(seeds))
+    views = {number: games[number].reset(seed=seed) for number, seed in enumerate(seeds)}
+    for step in range(_MOST_STEPS):
+        cumulative = _chances(seated, list(views.values())).cumsum(axis=1)
+        actions = (rng.random((len(views), 1)) * cumulative[:, -1:] >= cumulative).sum(axis=1)
+        for number, action in zip(list(views), actions.tolist(), strict=True):
+            observation, reward, ended, cut, info = games[number].step(action)
+            earned[number] += discount**step * float(reward)
+            views[number] = observation, info
+            if ended or cut:
+                del views[number]
+        if not views:
+            return earned
+    raise SubrationalError(
+        f"An episode has not ended after {_MOST_STEPS:,} steps. Wrap the environment in "
+        "gymnasium.wrappers.TimeLimit."
+    )
+
+
+def _chances(seated: Seated, views: list[tuple[Any, dict]]) -> Array:
+    player: Any = seated.player
+    # A wrapper may change the observation, so only a model that was trained on those is shown them.
+    if seated.seat.named and not hasattr(player, "model"):
+        return np.array([seated.probabilities(info["state"]) for _, info in views])
+    if not hasattr(player, "chances_for"):
+        return np.array([seated.probabilities(observation) for observation, _ in views])
+    chances = np.zeros((len(views), len(seated.seat.actions)))
+    chances[:, seated.indices] = player.chances_for(np.array([as_row(o) for o, _ in views]))
+    return chances
 
 
 def _induct(

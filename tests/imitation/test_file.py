@@ -1,3 +1,4 @@
+import os
 import pickle
 import subprocess
 import sys
@@ -72,7 +73,7 @@ def test_an_editors_marks_change_nothing(path):
     ("old", "new", "message"),
     [
         (b"subrational-policy", b"other", "line 1 .*format"),
-        (b'"version":1', b'"version":2,"new":0', "version 2.*Upgrade"),
+        (b'"version":1', b'"version":3,"new":0', "version 3.*Upgrade"),
         (b'"version":1', b'"version":"1"', "line 1 .*version"),
         (b'"states":4', b'"states":99999999999', "line 1 .*at most 25,000"),
         (b'"states":4', b'"states":3', "line 5 .*only 3 states"),
@@ -119,18 +120,56 @@ def test_a_missing_or_huge_file_is_named(path):
 
 def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
     policy = imitation.load(FROZEN)
-    path.write_text("old")
+    policy.save(path)
+    old = path.read_text()
     dated = imitation.fit(pd.DataFrame({"day": [pd.Timestamp(0)], "action": 1}), ["day"])
     with pytest.raises(SubrationalError, match="cannot hold Timestamp"):
         dated.save(path)
-    with pytest.raises(SubrationalError, match="Cannot save"):
-        policy.save(path.parent / "absent" / "mine.jsonl")
 
-    def fills_the_disk(draft, content):
-        draft.write_text("half")
+    def fills_the_disk(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fills_the_disk)
+    monkeypatch.setattr(os, "fsync", fills_the_disk)
     with pytest.raises(SubrationalError, match="No space"):
         policy.save(path)
-    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+    assert [file.read_text() for file in path.parent.iterdir()] == [old]
+
+
+def test_saving_leaves_another_kind_of_file_alone(path):
+    path.write_text("offer,action\n1,0\n")
+    with pytest.raises(SubrationalError, match="is no saved policy"):
+        imitation.load(FROZEN).save(path)
+    assert path.read_text() == "offer,action\n1,0\n"
+
+
+def test_a_scattered_version_1_policy_gives_the_chances_that_its_release_gave(path):
+    expected = pd.read_csv(FROZEN.with_name("scattered-version-1.csv"))
+    policy = imitation.load(FROZEN.with_name("scattered-version-1.jsonl"))
+    policy.save(path)
+    for each in (policy, imitation.load(path)):
+        chances = each.predict(expected[["who", "x", "y"]].iloc[::3])["probability"]
+        assert chances.tolist() == pytest.approx(expected["probability"].tolist(), abs=1e-12)
+
+
+@pytest.mark.parametrize("traits", [{"town": "Ely"}, {"age": 33.5}, {"town": "Rye", "age": 20}])
+@pytest.mark.parametrize("share", [1, 0.4])
+def test_an_agent_is_saved_with_its_chances_and_without_others_traits(path, traits, share):
+    rng = np.random.default_rng(0)
+    levels = [["Ely", "Rye", "Ayr"], [20, 30, 40, 50], range(8)]
+    table = pd.MultiIndex.from_product(levels, names=["town", "age", "offer"]).to_frame(index=False)
+    states, table = table, table.sample(frac=share, random_state=0)
+    table["action"] = 1 * (rng.random(len(table)) < table["offer"] / 8)
+    agent = imitation.fit(table, ["town", "age", "offer"]).given(**traits)
+    agent.save(path)
+    assert not [name for name in traits if f'"{name}"' in path.read_text()]
+    asked = pd.concat([states, states.assign(offer=states["offer"] + 0.3)])
+    pd.testing.assert_frame_equal(imitation.load(path).predict(asked), agent.predict(asked))
+
+
+def test_one_respondent_is_saved_with_nothing_of_the_others(path):
+    rows = [("ada", 1, 0), ("ada", 5, 1), ("bo", 1, 1), ("bo", 777, 0)]
+    table = pd.DataFrame(rows, columns=["respondent", "offer", "action"])
+    imitation.fit(table, ["respondent", "offer"]).given(respondent="ada").save(path)
+    assert '"bo"' not in path.read_text()
+    fitted = imitation.load(path).fitted.query("action == 1")
+    assert fitted[["offer", "frequency"]].to_numpy().tolist() == [[1, 0], [5, 1]]

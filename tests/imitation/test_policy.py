@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subrational import SubrationalError, imitation
+from subrational import SubrationalError, imitation, llm
 from subrational.envs import UltimatumEnv
 from subrational.imitation._across_actions import _BANDWIDTHS, choose_bandwidth, smooth
 from subrational.solver import solve
@@ -116,3 +116,18 @@ def test_bad_input_is_named():
     ]:
         with pytest.raises(SubrationalError, match=message):
             call()
+
+
+def test_held_out_error_scores_states_and_labels_that_nobody_else_had():
+    rng = np.random.default_rng(0)
+    coins = pd.DataFrame({"respondent": np.arange(400) % 8, "price": rng.random(400)})
+    coins = coins.assign(action=rng.integers(2, size=400), name=coins["respondent"].astype(str))
+    shared = pd.DataFrame({"respondent": range(8), "price": 2.0, "action": 1, "name": "all"})
+    for state in ("price", ["price", "name"]):
+        errors = imitation.held_out_error(pd.concat([coins, shared]), state)["held-out error"]
+        assert errors.tolist() == pytest.approx([0.5] * 4, abs=0.06)
+
+
+def test_the_traders_held_out_error():
+    errors = imitation.held_out_error(llm.load("trader"), ["persona", "gain", "day"])
+    assert errors.set_index("method")["held-out error"]["imitation policy"] < 0.095 * 1.1

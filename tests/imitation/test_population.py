@@ -52,3 +52,20 @@ def test_a_table_sets_the_mix_and_a_seed_the_draw(policy):
 def test_bad_input_is_named(policy, among, size, message):
     with pytest.raises(SubrationalError, match=message):
         imitation.population(policy, among, size).probabilities({"offer": 1})
+
+
+@pytest.mark.parametrize("samples", [1, 7, 500])
+def test_a_model_counts_as_the_stated_people_however_often_it_was_asked(samples):
+    people = pd.DataFrame({"email": list("abcd"), "offer": [1, 1, 1, 2], "action": 0})
+    model = pd.DataFrame({"offer": [1, 2] * samples, "action": 1})
+    mixed = imitation.mix(people, model, "offer", counts_as=3)
+    assert "email" not in mixed
+    fitted = imitation.fit(mixed, "offer").fitted.query("action == 1")
+    assert fitted["frequency"].tolist() == pytest.approx([3 / 6, 3 / 4])
+
+
+def test_answers_that_do_not_match_are_not_mixed():
+    people = pd.DataFrame({"offer": [1], "action": 0, "pot": 10})
+    for model, message in [(people.assign(action="reject"), "text"), (people.assign(pot=1), "pot")]:
+        with pytest.raises(SubrationalError, match=message):
+            imitation.mix(people, model, "offer", counts_as=3)

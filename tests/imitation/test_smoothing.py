@@ -122,7 +122,7 @@ def test_lone_amounts_are_smoothed_across_states_and_actions():
 def test_it_equals_scikit_learns_estimate_over_the_joint_space():
     answers = sampled(grid(30), RULES["gentle"])
     policy = imitation.fit(answers, STATE)
-    points = (answers[STATE].rank(method="dense") / policy._network.widths).to_numpy()
+    points = (answers[STATE].rank(method="dense") / pd.Series(policy.state_width)).to_numpy()
     masses = [
         len(part) * np.exp(KernelDensity(bandwidth=1).fit(part).score_samples(points))
         for part in (points[answers["action"] == action] for action in (0, 1))
@@ -147,3 +147,52 @@ def test_no_bandwidth_means_plain_frequencies():
 def test_too_many_states_are_refused():
     with pytest.raises(SubrationalError, match="at most 25,000 different states"):
         imitation.fit(pd.DataFrame({"x": range(25_001), "action": 0}), ["x"])
+
+
+@pytest.mark.parametrize("labels", [3, 40])
+def test_set_widths_give_the_product_kernel_written_out(labels):
+    rng = np.random.default_rng(labels)
+    table = pd.DataFrame(
+        {
+            "who": rng.integers(labels, size=200).astype(str),
+            "x": rng.permutation(200),
+            "action": rng.integers(3, size=200),
+        }
+    )
+    widths = {"who": 0.6, "x": 9.0}
+    policy = imitation.fit(table, ["who", "x"], state_width=widths, ordered=False)
+    assert policy.state_width == pytest.approx(widths)
+    for who, x in table[["who", "x"]].to_numpy()[:5]:
+        steps = ((table["who"] != who) / 0.6) ** 2 + ((table["x"] - x) / 9) ** 2
+        weights = np.exp(-steps / 2).groupby(table["action"]).sum()
+        assert policy.probabilities([who, x]) == pytest.approx(weights / weights.sum())
+
+
+def test_the_width_across_states_runs_from_frequencies_to_one_share():
+    answers = sampled(grid(10), RULES["gentle"])
+    narrow, wide = (imitation.fit(answers, STATE, state_width=width) for width in (0, 1e5))
+    assert accepts(narrow, answers[STATE]).tolist() == answers["action"].tolist()
+    assert accepts(wide, answers[STATE]) == pytest.approx(answers["action"].mean())
+
+
+def test_the_width_across_actions_holds_between_states_too():
+    table = pd.DataFrame({"x": [0, 1], "y": [0, 1], "action": [2, 8]})
+    policy = imitation.fit(table, ["x", "y"], actions=range(11), bandwidth=1)
+    chances = policy.probabilities({"x": 0, "y": 1})
+    assert chances[3] / chances[2] == pytest.approx(np.exp(-0.5), abs=1e-4)
+
+
+@pytest.mark.parametrize("scale", [1, 1 / 330, 0.4, 52.5])
+def test_survey_weights_that_barely_differ_barely_move_a_policy(scale):
+    answers = sampled(grid(15), RULES["gentle"], samples=2)
+    weights = scale * np.random.default_rng(1).uniform(0.99, 1.01, len(answers))
+    plain, weighed = (imitation.fit(t, STATE) for t in (answers, answers.assign(weight=weights)))
+    assert accepts(weighed, grid(15)) == pytest.approx(accepts(plain, grid(15)), abs=0.02)
+
+
+def test_single_precision_states_equal_their_spelling():
+    table = pd.DataFrame({"x": [0.1, 0.2, 0.3], "action": [0, 1, 0]})
+    for dtype in (np.float32, float):
+        policy = imitation.fit(table.astype({"x": dtype}), "x")
+        for x in (0.2, np.float32(0.2)):
+            assert policy.probabilities({"x": x}).tolist() == [0, 1]

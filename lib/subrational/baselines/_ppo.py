@@ -7,8 +7,8 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 
 from subrational.baselines.batch import BatchedEnv
-from subrational.baselines.torch_state import one_thread
 from subrational.envs import TabularEnv
+from subrational.imitation.torch_state import one_thread
 
 
 def policy_history(

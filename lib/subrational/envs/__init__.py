@@ -1,6 +1,7 @@
 """The rules of each game as Gymnasium environments, with no prompts and no input or output.
 
-`gymnasium.make("subrational/Ultimatum-v0")` gives `UltimatumEnv`, and so on for each game.
+`gymnasium.make("subrational/Ultimatum-v0")` gives `UltimatumEnv`, and so on for each game. They
+draw nothing, so each ignores its `render_mode`.
 """
 
 from subrational.envs._tabular import END, Outcome, TabularEnv, index_in

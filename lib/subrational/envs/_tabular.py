@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from subrational.errors import SubrationalError, check_whole
+from subrational.players import Seat, State
 
 END = -1
 
@@ -33,11 +34,12 @@ class TabularEnv(gymnasium.Env, ABC):
 
     A subclass defines `starts` and `outcomes` over states that are named tuples, and calls this
     constructor last. The observation is the state's place in `states`; `info["state"]` spells it
-    out for a player.
+    out for a player. `stakes`, such as `pot=10`, keep out a player that was fitted on others.
     """
 
-    def __init__(self, actions: Sequence[Any]) -> None:
+    def __init__(self, actions: Sequence[Any], **stakes: float) -> None:
         self.actions = tuple(actions)
+        self.own_seat = Seat(self.actions, stakes)
         starts = self.starts()
         rules = self._explore(starts)
         self.states = list(rules)
@@ -98,7 +100,7 @@ class TabularEnv(gymnasium.Env, ABC):
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         self._place = int(self.np_random.choice(len(self.states), p=self.start_chances))
-        return self._place, {"state": self.states[self._place]._asdict()}
+        return self._place, {"state": State.of(self.states[self._place], self.own_seat)}
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if self._place == END:
@@ -110,7 +112,7 @@ class TabularEnv(gymnasium.Env, ABC):
         self._place = int(self.successors[cell])
         ended = self._place == END
         shown = place if ended else self._place
-        info = {"state": self.states[shown]._asdict()}
+        info = {"state": State.of(self.states[shown], self.own_seat)}
         return shown, float(self.rewards[cell]), ended, False, info
 
     def _explore(self, starts: Iterable[Any]) -> dict[Any, list[list[Outcome]]]:

@@ -42,6 +42,7 @@ class GambleEnv(TabularEnv):
         stake: float = 5,
         epsilons: Sequence[float] = EPSILONS,
         preferences: ProspectTheory | None = None,
+        render_mode: str | None = None,
     ) -> None:
         self.role = check_choice("role", role, ("winner", "loser"))
         self.stake = check_number("stake", stake, 0)
@@ -49,7 +50,7 @@ class GambleEnv(TabularEnv):
         if not self.epsilons:
             raise SubrationalError("epsilons must hold at least one number from -0.5 to 0.5.")
         self.preferences = preferences
-        super().__init__(("decline", "accept"))
+        super().__init__(("decline", "accept"), stake=self.stake)
 
     def starts(self) -> dict[Odds, float]:
         return {Odds(epsilon): 1 / len(self.epsilons) for epsilon in self.epsilons}

@@ -29,7 +29,14 @@ class MarshmallowEnv(TabularEnv):
         small, large: the two treats.
     """
 
-    def __init__(self, *, delay_minutes: int = 1, small: float = 1, large: float = 2) -> None:
+    def __init__(
+        self,
+        *,
+        delay_minutes: int = 1,
+        small: float = 1,
+        large: float = 2,
+        render_mode: str | None = None,
+    ) -> None:
         self.delay_minutes = check_whole("delay_minutes", delay_minutes, 1, 1440)
         self.small = check_number("small", small, 0)
         self.large = check_number("large", large, 0)

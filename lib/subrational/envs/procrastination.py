@@ -32,7 +32,12 @@ class ProcrastinationEnv(TabularEnv):
     """
 
     def __init__(
-        self, *, horizon: int | None = None, costs: Sequence[float] | None = None, reward: float = 0
+        self,
+        *,
+        horizon: int | None = None,
+        costs: Sequence[float] | None = None,
+        reward: float = 0,
+        render_mode: str | None = None,
     ) -> None:
         if horizon is None:
             horizon = 4 if costs is None else len(costs)

@@ -7,7 +7,7 @@ import numpy as np
 
 from subrational.envs._tabular import Outcome, TabularEnv
 from subrational.errors import SubrationalError, check_choice, check_whole
-from subrational.players import Player, checked_probabilities
+from subrational.players import Player, Seat
 from subrational.theory.matrix_games import Game, as_game
 from subrational.theory.strategies import MOVES, STRATEGIES, latest
 
@@ -63,15 +63,17 @@ class RepeatedGameEnv(TabularEnv):
         rounds: int = 10,
         seat: int = 1,
         memory: int | None = None,
+        render_mode: str | None = None,
     ) -> None:
         self.seat = check_whole("seat", seat, 1, 2)
         self.game = as_game(game) if self.seat == 1 else as_game(game).swapped()
-        if isinstance(partner, str) or not hasattr(partner, "probabilities"):
+        if isinstance(partner, str | int | None):
             partner = STRATEGIES[str(check_choice("partner", partner, STRATEGIES))]
         self.partner: Player = partner
         self.rounds = check_whole("rounds", rounds, 1, 1000)
         needed = getattr(partner, "memory", 1)
         self.memory = check_whole("memory", needed if memory is None else memory, needed, 1000)
+        self._other = Seat(tuple(self.game.actions)).seated(partner)
         self._replies: dict[Round, list[float]] = {}
         super().__init__(self.game.actions)
 
@@ -91,9 +93,10 @@ class RepeatedGameEnv(TabularEnv):
 
         # The extra last entry collects the chance that has reached the end.
         reached, totals = np.append(self.start_chances, 0), np.zeros((self.rounds, 3))
+        seated = self.own_seat.seated(player, self)
         for place in reversed(self.last_to_first):
             state = self.states[place]
-            own = checked_probabilities(player, state._asdict(), 2)
+            own = seated.probabilities(state._asdict())
             branches = own[:, None] * self.chances[place]
             figures = own[0], self.partner_chances(state)[0], (branches * self.rewards[place]).sum()
             totals[state.round - 1] += reached[place] * np.array(figures)
@@ -110,7 +113,7 @@ class RepeatedGameEnv(TabularEnv):
                     f"or rounds ({self.rounds})."
                 )
             seen = state.swapped()._asdict()
-            self._replies[state] = checked_probabilities(self.partner, seen, 2).tolist()
+            self._replies[state] = self._other.probabilities(seen).tolist()
         return self._replies[state]
 
     def after(self, state: Round, action: int, reply: int) -> Round | None:

@@ -8,6 +8,7 @@ from gymnasium import spaces, wrappers
 
 from subrational.envs._tabular import TabularEnv
 from subrational.errors import SubrationalError
+from subrational.players import Seat, as_typed
 
 # `gymnasium.make` and Stable-Baselines3 add these, which watch a game and change nothing in it.
 _WATCHING = ("OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics", "Monitor")
@@ -36,6 +37,14 @@ def check_spaces(env: Any) -> None:
     flat_space(env.observation_space)
 
 
+def seat_of(env: Any) -> Seat:
+    """The seat that `env` offers a player. Only our own games name their actions."""
+    check_spaces(env)
+    if isinstance(env.unwrapped, TabularEnv) and env.action_space is env.unwrapped.action_space:
+        return env.unwrapped.own_seat
+    return Seat(tuple(range(env.action_space.n)), named=False)
+
+
 def flat_space(space: gymnasium.Space) -> gymnasium.Space:
     """The same observations in a space that Stable-Baselines3 reads.
 
@@ -54,9 +63,14 @@ def numbers(observation: Any) -> list[Any]:
     """An observation's numbers in order, as Python's own."""
     if isinstance(observation, tuple):
         return [number for part in observation for number in numbers(part)]
-    values = np.ravel(observation)
-    # Through its shortest spelling, 0.1 in single precision is stored as 0.1.
-    return (values.astype(str).astype(float) if values.dtype.kind == "f" else values * 1).tolist()
+    return (as_typed(np.ravel(observation)) * 1).tolist()
+
+
+def as_row(observation: Any) -> np.ndarray:
+    """An observation's numbers in order, as one array."""
+    if isinstance(observation, tuple):
+        return np.concatenate([as_row(part) for part in observation])
+    return np.ravel(observation)
 
 
 def flattened(env: gymnasium.Env) -> gymnasium.Env:

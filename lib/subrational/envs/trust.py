@@ -6,7 +6,7 @@ import numpy as np
 
 from subrational.envs._tabular import Outcome, TabularEnv
 from subrational.errors import check_choice, check_number, check_whole
-from subrational.players import Constant, Player, checked_probabilities
+from subrational.players import Constant, Player, Seat
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER, ROUNDS
 
 __all__ = ["RETURN_SHARES", "DictatorEnv", "RepeatedTrustEnv", "TrustEnv"]
@@ -55,17 +55,21 @@ class RepeatedTrustEnv(TabularEnv):
         endowment: int = ENDOWMENT,
         multiplier: float = MULTIPLIER,
         partner: Player | None = None,
+        render_mode: str | None = None,
     ) -> None:
         self.seat = check_choice("seat", seat, ("sender", "returner"))
         self.rounds = check_whole("rounds", rounds, 1)
         self.endowment = check_whole("endowment", endowment, 1)
         self.multiplier = check_number("multiplier", multiplier, 1)
+        amounts: tuple[float, ...] = tuple(range(endowment + 1))
         if seat == "sender":
             self.partner = partner or Constant(tuple(share == 0.5 for share in RETURN_SHARES))
-            super().__init__(range(endowment + 1))
+            actions, others = amounts, RETURN_SHARES
         else:
             self.partner = partner or Constant((1 / (endowment + 1),) * (endowment + 1))
-            super().__init__(RETURN_SHARES)
+            actions, others = RETURN_SHARES, amounts
+        self._other = Seat(others, {"endowment": endowment}).seated(self.partner)
+        super().__init__(actions, endowment=endowment)
 
     def starts(self) -> dict[Sending | Returning, float]:
         first = Sending(1, False)
@@ -78,7 +82,7 @@ class RepeatedTrustEnv(TabularEnv):
                 return [Outcome(1, kept)]
             return [Outcome(chance, kept, arrival) for arrival, chance in self._arrivals(following)]
         arrival = Returning(*state, sent=action)
-        chances = checked_probabilities(self.partner, arrival._asdict(), len(RETURN_SHARES))
+        chances = self._other.probabilities(arrival._asdict())
         outcomes = []
         for place in np.flatnonzero(chances):
             held, _, following = self.settle(arrival, RETURN_SHARES[place])
@@ -86,7 +90,7 @@ class RepeatedTrustEnv(TabularEnv):
         return outcomes
 
     def _arrivals(self, state: Sending) -> list[tuple[Returning, float]]:
-        chances = checked_probabilities(self.partner, state._asdict(), self.endowment + 1)
+        chances = self._other.probabilities(state._asdict())
         return [(Returning(*state, sent), chance) for sent, chance in enumerate(chances) if chance]
 
     def settle(self, state: Returning, share: float) -> tuple[float, float, Sending | None]:
@@ -109,6 +113,7 @@ class TrustEnv(RepeatedTrustEnv):
         endowment: int = ENDOWMENT,
         multiplier: float = MULTIPLIER,
         partner: Player | None = None,
+        render_mode: str | None = None,
     ) -> None:
         super().__init__(
             seat=seat, rounds=1, endowment=endowment, multiplier=multiplier, partner=partner
@@ -129,12 +134,17 @@ class DictatorEnv(TabularEnv):
     """
 
     def __init__(
-        self, *, endowment: int = ENDOWMENT, multiplier: float = MULTIPLIER, altruism: float = 0
+        self,
+        *,
+        endowment: int = ENDOWMENT,
+        multiplier: float = MULTIPLIER,
+        altruism: float = 0,
+        render_mode: str | None = None,
     ) -> None:
         self.endowment = check_whole("endowment", endowment, 1)
         self.multiplier = check_number("multiplier", multiplier, 1)
         self.altruism = check_number("altruism", altruism, 0, 1)
-        super().__init__(range(endowment + 1))
+        super().__init__(range(endowment + 1), endowment=endowment)
 
     def starts(self) -> dict[Endowment, float]:
         return {Endowment(self.endowment): 1.0}

@@ -56,6 +56,7 @@ class MapTrustEnv(_WagerEnv):
         wager: Wager = WAGERS["map_trust"],
         odds: Sequence[float] = CHANCES["map_trust"],
         altruism: float = 0,
+        render_mode: str | None = None,
     ) -> None:
         super().__init__(wager, odds, altruism)
 
@@ -84,6 +85,7 @@ class LotteryEnv(_WagerEnv):
         version: str = "people",
         odds: Sequence[float] = CHANCES["lottery_people"],
         altruism: float = 0,
+        render_mode: str | None = None,
     ) -> None:
         self.version = check_choice("version", version, ("people", "gamble"))
         super().__init__(WAGERS[f"lottery_{version}"], odds, altruism)

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from subrational.envs._tabular import Outcome, TabularEnv
 from subrational.errors import check_choice, check_whole
-from subrational.players import Constant, Player, Scripted, checked_probabilities
+from subrational.players import Constant, Player, Scripted, Seat
 
 __all__ = ["UltimatumEnv"]
 
 REJECT, ACCEPT = 0, 1
-REPLIES = ("reject", "accept")
+REPLIES: tuple[Any, ...] = ("reject", "accept")
 
 _LARGEST_POT = 100_000
 
@@ -61,27 +61,31 @@ class UltimatumEnv(TabularEnv):
         pot: int = 10,
         partner: Player | None = None,
         attempts: int = 1,
+        render_mode: str | None = None,
     ) -> None:
         self.seat = check_choice("seat", seat, ("proposer", "responder"))
         self.pot = check_pot(pot)
         self.attempts = check_whole("attempts", attempts, 1)
+        offers: tuple[Any, ...] = tuple(range(pot + 1))
         if seat == "proposer":
             self.partner = partner or Scripted(_takes_anything)
-            super().__init__(range(pot + 1))
+            actions, others = offers, REPLIES
         else:
             self.partner = partner or Constant((1 / (pot + 1),) * (pot + 1))
-            super().__init__(REPLIES)
+            actions, others = REPLIES, offers
+        self._other = Seat(others, {"pot": pot}).seated(self.partner)
+        super().__init__(actions, pot=pot)
 
     def starts(self) -> dict[Pot | Proposal, float]:
         if self.seat == "proposer":
             return {Pot(self.pot): 1.0}
-        chances = checked_probabilities(self.partner, Pot(self.pot)._asdict(), self.pot + 1)
+        chances = self._other.probabilities(Pot(self.pot)._asdict())
         return {Proposal(offer): chance for offer, chance in enumerate(chances)}
 
     def outcomes(self, state: Pot | Proposal, action: int) -> list[Outcome]:
         if isinstance(state, Proposal):
             return [Outcome(1, payoffs(self.pot, state.offer, action)[1])]
-        reply = checked_probabilities(self.partner, {"offer": action}, 2)
+        reply = self._other.probabilities({"offer": action})
         again = Pot(self.pot, state.attempt + 1) if state.attempt < self.attempts else None
         kept, _ = payoffs(self.pot, action, ACCEPT)
         return [Outcome(reply[ACCEPT], kept), Outcome(reply[REJECT], 0, again)]

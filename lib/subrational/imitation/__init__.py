@@ -1,8 +1,34 @@
-"""Imitation after Coletta et al. (2024): a kernel density estimate across states and actions."""
+"""Imitation after Coletta et al. (2024): smooth answers by KDE, and train a network to match."""
 
+from typing import TYPE_CHECKING, Any
+
+from subrational.imitation._file import checked_policy_path, load
 from subrational.imitation._fit import fit
 from subrational.imitation._held_out import held_out_error
-from subrational.imitation._policy import Policy, load
-from subrational.imitation._population import Population, population
+from subrational.imitation._policy import Policy
+from subrational.imitation._population import Population, mix, population
 
-__all__ = ["Policy", "Population", "fit", "held_out_error", "load", "population"]
+if TYPE_CHECKING:
+    from subrational.imitation._cloning import clone
+    from subrational.imitation._network import Network
+
+__all__ = [
+    "Network",
+    "Policy",
+    "Population",
+    "clone",
+    "fit",
+    "held_out_error",
+    "load",
+    "mix",
+    "population",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # These two need torch, which takes seconds to import.
+    if name in ("Network", "clone"):
+        from subrational.imitation import _cloning
+
+        return getattr(_cloning, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

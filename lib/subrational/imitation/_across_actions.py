@@ -1,5 +1,9 @@
 """Spreads each answer over the actions near it, as far as held-out answers warrant."""
 
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,8 +15,14 @@ Array = NDArray[np.float64]
 _BANDWIDTHS = (0.0, *np.geomspace(0.005, 0.3, 12))
 
 
+def positions_of(actions: Sequence[Any]) -> Array:
+    """Where each action lies: at its amount, or for words at its place in the list."""
+    numeric = all(isinstance(action, Real) for action in actions)
+    return np.array(actions if numeric else range(len(actions)), dtype=float)
+
+
 def smooth(counts: Array, positions: Array, bandwidth: float) -> Array:
-    """Per row of weighted `counts`, the distribution over actions at `positions` (0 to 1).
+    """Per row of weighted `counts`, the distribution over the actions at `positions`.
 
     A row in which every answer agrees stays unanimous: it shows no spread to smooth.
     """
@@ -42,7 +52,7 @@ def choose_bandwidth(counts: Array, borrowed: Array, positions: Array) -> float:
         brier = square / others**2 - 2 * (total - spread.diagonal()) / others
         return round(float((counts * brier).sum() / counts.sum()), 9)
 
-    return float(min(_BANDWIDTHS, key=left_out_error))
+    return float(min(np.ptp(positions) * np.array(_BANDWIDTHS), key=left_out_error))
 
 
 def _spread(positions: Array, bandwidth: float) -> Array:

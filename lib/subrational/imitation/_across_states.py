@@ -1,6 +1,6 @@
 """Decides, on held-out answers, what each state borrows from the states like it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,16 @@ _SURPRISE = 0.01
 
 
 def choose_widths(
-    features: Sequence[Feature], places: Array, counts: Array, *, ordered: bool, seed: int
+    features: Sequence[Feature],
+    places: Array,
+    counts: Array,
+    *,
+    fixed: Mapping[str, float],
+    ordered: bool,
+    seed: int,
 ) -> list[float]:
-    """Per feature, the kernel width that best predicts each state's answers from other states'."""
-    limits = [_limits(feature) for feature in features]
+    """Per feature, its `fixed` width, or the one that best predicts each state from the others."""
+    limits = [(fixed[f.name],) * 2 if f.name in fixed else _limits(f) for f in features]
     # With many features the search starts wider, or no state would have a neighbour to learn from.
     start = 1 - 2 / max(4, len(features))
     widths = [low * (high / low) ** start for low, high in limits]
@@ -63,6 +69,8 @@ def choose_widths(
     # First the whole range of each feature in turn, then ever nearer to the best so far.
     for reach in (None, 2, 1.3):
         for number, (low, high) in enumerate(limits):
+            if low == high:
+                continue
             if reach is None:
                 candidates = np.geomspace(low, high, 8)
             else:
@@ -72,16 +80,17 @@ def choose_widths(
     return widths
 
 
-def borrow(
+def choose_trusts(
     features: Sequence[Feature],
     widths: Sequence[float],
     places: Array,
     counts: Array,
     exact: NDArray[np.bool_],
 ) -> Array:
-    """The weighted answers that each state takes from the others: none, without a clear gain."""
+    """Per state, what the others' answers count for beside its own: 0 without a clear gain."""
+    nothing = np.zeros(len(counts))
     if exact.all():
-        return np.zeros_like(counts)
+        return nothing
     sizes = counts.sum(axis=1)
     repeated = sizes >= 2
     lent = _neighbours(features, widths, places, counts)
@@ -97,12 +106,12 @@ def borrow(
         plain = np.where(repeated, plain, 2 * (counts * (1 - nearest)).sum(axis=1))
     gains = ((plain - errors(trust)) * _say(sizes) / sizes)[~exact]
     if gains.sum() <= _CLEAR_GAIN * np.sqrt(gains @ gains) + 1e-9:
-        return np.zeros_like(counts)
-    lent[repeated] *= trust
-    lent[exact | _speaks_for_itself(counts, lent)] = 0
+        return nothing
+    trusts = np.where(repeated, trust, 1.0)
+    trusts[exact | _speaks_for_itself(counts, trusts[:, None] * lent)] = 0
     # If no answer anywhere is outvoted, the rule has no noise, and smoothing would only blur it.
-    outvoted = np.arange(counts.shape[1]) != (counts + lent).argmax(axis=1, keepdims=True)
-    return lent if counts[outvoted].any() else np.zeros_like(counts)
+    favourites = (counts + trusts[:, None] * lent).argmax(axis=1, keepdims=True)
+    return trusts if counts[np.arange(counts.shape[1]) != favourites].any() else nothing
 
 
 def _say(sizes: Array) -> Array:

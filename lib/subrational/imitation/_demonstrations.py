@@ -1,13 +1,14 @@
 """Checks a table of demonstrations, and counts its actions state by state."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_number
+from subrational.players import STAKES, as_typed
 
 _MOST_STATES = 25_000
 _MOST_ACTIONS = 2_001
@@ -15,8 +16,29 @@ _MOST_CHANCES = 1_000_000
 _HEAVIEST = 1e15
 
 
+class Tally(NamedTuple):
+    """The distinct `states`, with a row of each array for each.
+
+    Attributes:
+        weights: of each action.
+        counts: the same shares, scaled to the number of independent answers that they are worth.
+        exact: whether it holds chances, such as logits give, with no sampling noise to smooth away.
+    """
+
+    states: pd.DataFrame
+    weights: NDArray[np.float64]
+    counts: NDArray[np.float64]
+    exact: NDArray[np.bool_]
+
+
+def as_names(state: str | Sequence[str]) -> list[str]:
+    return [state] if isinstance(state, str) else list(state)
+
+
 def usable_rows(demonstrations: pd.DataFrame, state: list[str]) -> pd.DataFrame:
     """The rows that hold an action, each with a `weight`."""
+    if not isinstance(demonstrations, pd.DataFrame):
+        raise SubrationalError(f"Give the answers as a table, not {type(demonstrations).__name__}.")
     for name in [*state, "action"]:
         check_choice("column", name, demonstrations.columns)
     check_names(state)
@@ -34,7 +56,26 @@ def usable_rows(demonstrations: pd.DataFrame, state: list[str]) -> pd.DataFrame:
     rows = rows[rows["weight"] > 0]
     if rows.empty:
         raise SubrationalError("No demonstration holds a readable action to imitate.")
-    return rows
+    return rows.assign(
+        **{n: as_typed(rows[n]) for n in (*state, "action") if rows[n].dtype == "f4"}
+    )
+
+
+def stakes_of(rows: pd.DataFrame, state: list[str]) -> dict[str, float]:
+    """The money that all these answers were about, where the table says."""
+    stakes = {}
+    for name in set(STAKES).difference(state):
+        default = rows.attrs.get("settings", {}).get(name) or np.nan
+        column = pd.to_numeric(rows.get(name, pd.Series([default])), errors="coerce")
+        amounts = column.fillna(default).dropna().unique()
+        if len(amounts) == 1:
+            stakes[name] = float(amounts[0])
+        elif len(amounts) and (name in rows.attrs.get("settings", {}) or "offer" in state):
+            raise SubrationalError(
+                f"These answers are about more than one {name}: {amounts[0]:g} and {amounts[1]:g}. "
+                f"Keep the rows of one, or add {name!r} to the state."
+            )
+    return dict(sorted(stakes.items()))
 
 
 def legal_actions(rows: pd.DataFrame, actions: Sequence[Any] | None) -> tuple[Any, ...]:
@@ -48,27 +89,28 @@ def legal_actions(rows: pd.DataFrame, actions: Sequence[Any] | None) -> tuple[An
     return tuple(actions)
 
 
-def count_actions(
-    rows: pd.DataFrame, state: list[str], actions: Sequence[Any]
-) -> tuple[pd.DataFrame, NDArray[np.float64], NDArray[np.bool_]]:
-    """The distinct states, the weight of each action in each, and which hold exact chances.
-
-    Exact chances, such as those read from logits, split an answer over several actions. They have
-    no sampling noise to smooth away.
-    """
+def tally(rows: pd.DataFrame, state: list[str], actions: Sequence[Any]) -> Tally:
     groups = rows.groupby(state, observed=True).ngroup() if state else np.zeros(len(rows), int)
     _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
     check_size(len(firsts), len(actions))
-    counts = np.zeros((len(firsts), len(actions)))
-    weights = rows["weight"].to_numpy(dtype=float)
-    np.add.at(counts, (places, pd.Index(actions).get_indexer(rows["action"])), weights)
-    # Some weights above 1 mean counts or survey weights, and all at 1 mean plain answers.
-    extremes = pd.Series(weights).groupby(places).agg(["min", "max"]).to_numpy()
-    exact = (extremes[:, 0] < 1) & (extremes[:, 1] <= 1) & ((counts > 0).sum(axis=1) > 1)
-    if exact.mean() >= 0.5:
-        # In a table of chances, a lone action is a certainty and not one draw.
-        exact |= extremes[:, 1] <= 1
-    return rows[state].iloc[firsts].reset_index(drop=True), counts, exact
+    each = rows["weight"].to_numpy(dtype=float)
+    weights = np.zeros((len(firsts), len(actions)))
+    np.add.at(weights, (places, pd.Index(actions).get_indexer(rows["action"])), each)
+    states, totals = rows[state].iloc[firsts].reset_index(drop=True), weights.sum(axis=1)
+
+    # Only answers read from logits have a `leftover`.
+    sampled = rows["leftover"].isna() if "leftover" in rows else np.ones(len(rows))
+    exact = np.bincount(places, sampled) == 0
+    split = (weights > 0).sum(axis=1) > 1
+    # With one row for each state and action, the table holds totals and not single answers.
+    summed = np.count_nonzero(weights) == len(rows) and split.any()
+    if summed and totals.max() < 1.02 and (split.mean() >= 0.5 or totals.min() > 0.98):
+        exact[:] = True
+    if exact.any() or (each == each.round()).all() or (summed and split.all() and totals.min() > 5):
+        return Tally(states, weights, weights, exact)
+    # Survey weights change whose answers count, but not how many there are (Kish 1965).
+    answers = (totals**2 / np.bincount(places, each**2)).round()
+    return Tally(states, weights / each.mean(), weights * (answers / totals)[:, None], exact)
 
 
 def check_size(states: int, actions: int) -> None:

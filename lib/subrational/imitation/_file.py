@@ -3,19 +3,27 @@
 import codecs
 import io
 import os
-import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
+import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from subrational._files import checked_output, write_whole
 from subrational.errors import SubrationalError
+from subrational.imitation._across_actions import positions_of
 from subrational.imitation._demonstrations import check_names, check_size
-from subrational.imitation._features import Feature, Scale, as_numbers
+from subrational.imitation._density import Estimate
+from subrational.imitation._features import Feature, Scale, as_numbers, places_of
+from subrational.imitation._policy import Policy
 
-VERSION = 1
+FilePath = str | os.PathLike[str]
+
+POLICY, NETWORK = "subrational-policy", "subrational-network"
+VERSIONS = {POLICY: 2, NETWORK: 1}
 _MOST_BYTES = 100_000_000
 _MOST_COLUMNS = 1_000
 
@@ -23,29 +31,34 @@ Value = bool | int | float | str
 Chances = list[Annotated[float, Field(ge=0, le=1)]]
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
 
 
-class _Stamp(BaseModel):
+class Stamp(BaseModel):
     """What every version starts with."""
 
-    format: Literal["subrational-policy"]
+    format: Literal["subrational-policy", "subrational-network"]
     version: int = Field(ge=1, strict=True)
 
 
-class Column(_Strict):
+class Column(Strict):
     name: str
     scale: Scale
     width: float = Field(ge=1e-9, le=1e9)
 
 
-class Header(_Strict, _Stamp):
+class Header(Strict, Stamp):
     actions: list[Value] = Field(min_length=1)
     bandwidth: float = Field(ge=0)
     columns: list[Column] = Field(max_length=_MOST_COLUMNS)
-    given: dict[str, Value]
     states: int = Field(ge=1)
+    # Only version 1 has `given`, and only version 2 has the rest.
+    given: dict[str, Value] = Field({}, exclude=True)
+    actions_guessed: bool = False
+    stakes: dict[str, float] = {}
+    table_order: list[str] | None = None
+    tabulated: bool = True
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -61,70 +74,151 @@ class Header(_Strict, _Stamp):
         return self
 
 
-class StoredState(_Strict):
+class StoredState(Strict):
     state: list[Value]
     weight: float = Field(gt=0, le=1e100)
     frequency: Chances
     density: Chances
     probability: Chances
+    anchor: float = Field(1, ge=0, le=1)
 
 
-def write(path: str | os.PathLike[str], header: dict[str, Any], rows: Sequence[dict]) -> None:
-    """Write the whole file or, on any failure, leave what was there."""
+def checked_policy_path(path: FilePath) -> Path:
+    """`path`, unless a file is there that is no saved policy or network."""
+
+    def is_policy(file: Path) -> bool:
+        with file.open("rb") as opened:
+            opening = opened.readline(100)
+        return any(f'"{kind}"'.encode() in opening for kind in VERSIONS)
+
+    return checked_output(path, "saved policy", is_policy)
+
+
+def load(path: FilePath) -> Any:
+    """The `Policy` or `Network` that `save` wrote. The file is only data: loading runs no code."""
+    lines = _lines(path)
+    first, opening = next(lines, (1, b""))
+    with blaming(path, first):
+        stamp = Stamp.model_validate_json(opening)
+    if stamp.version > VERSIONS[stamp.format]:
+        raise SubrationalError(
+            f"{path} is a policy of version {stamp.version}, and this release reads up to version "
+            f"{VERSIONS[stamp.format]}. Upgrade subrational."
+        )
+    if stamp.format == POLICY:
+        return _policy_of(*_read(path, first, opening, lines))
+    from subrational.imitation._network import from_json
+
+    with blaming(path, first):
+        return from_json(opening)
+
+
+def write_policy(path: FilePath, policy: Policy) -> None:
+    estimate = policy._estimate
+    states = policy._states.astype(object).to_numpy()
+    with holding(path):
+        header = Header(
+            format="subrational-policy",
+            version=VERSIONS[POLICY],
+            actions=[plain(action) for action in policy.actions],
+            bandwidth=estimate.bandwidth,
+            columns=[
+                Column(name=feature.name, scale=feature.scale, width=width)
+                for feature, width in zip(estimate.features, estimate.widths, strict=True)
+            ],
+            states=len(states),
+            actions_guessed=policy.actions_guessed,
+            stakes=dict(policy._stakes),
+            table_order=list(policy._table_order),
+            tabulated=estimate.tabulated,
+        )
+        rows = [
+            StoredState(
+                state=[plain(value) for value in state],
+                weight=float(estimate.sizes[number]),
+                frequency=estimate.frequencies[number].tolist(),
+                density=estimate.densities[number].tolist(),
+                probability=estimate.chances[number].tolist(),
+                anchor=float(estimate.anchors[number]),
+            ).model_dump_json(exclude_defaults=True)
+            for number, state in enumerate(states)
+        ]
+    write_lines(path, [header.model_dump_json(), *rows])
+
+
+def write_lines(path: FilePath, lines: list[str]) -> None:
+    content = "".join(f"{line}\n" for line in lines).encode()
+    _check_bytes(path, len(content))
+    write_whole(checked_policy_path(path), content)
+
+
+def plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+@contextmanager
+def holding(path: FilePath) -> Iterator[None]:
+    """Turns a value that the file cannot hold into a clear error."""
     try:
-        lines = [Header(format="subrational-policy", version=VERSION, **header).model_dump_json()]
-        lines.extend(StoredState(**row).model_dump_json() for row in rows)
+        yield
     except ValidationError as error:
         raise SubrationalError(
             f"Cannot save {path}: it cannot hold {error.errors()[0]['input']!r:.80}. Columns need "
             "text names, and states and actions must be text, finite numbers or flags."
         ) from None
-    content = "".join(f"{line}\n" for line in lines).encode()
-    _check_bytes(path, len(content))
-    target = Path(path).expanduser().resolve()
-    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
-    try:
-        try:
-            draft.write_bytes(content)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SubrationalError(f"Cannot save {path}: {error.strerror}.") from None
 
 
-def read(path: str | os.PathLike[str]) -> tuple[Header, list[StoredState]]:
-    lines = _lines(path)
-    first, opening = next(lines, (1, b""))
-    with _blaming(path, first):
-        version = _Stamp.model_validate_json(opening).version
-    if version > VERSION:
-        raise SubrationalError(
-            f"{path} is a policy of version {version}, and this release reads up to version "
-            f"{VERSION}. Upgrade subrational."
-        )
-    with _blaming(path, first):
+def _policy_of(header: Header, rows: list[StoredState]) -> Policy:
+    columns = {c.name: [row.state[n] for row in rows] for n, c in enumerate(header.columns)}
+    features = tuple(Feature.of(c.name, c.scale, columns[c.name]) for c in header.columns)
+    sizes, frequencies, densities, chances, anchors = (
+        np.array([getattr(row, name) for row in rows], dtype=float)
+        for name in ("weight", "frequency", "density", "probability", "anchor")
+    )
+    estimate = Estimate(
+        features,
+        [column.width for column in header.columns],
+        *(places_of(features, columns, len(rows)), sizes, frequencies, densities, chances, anchors),
+        positions=positions_of(header.actions),
+        bandwidth=header.bandwidth,
+        tabulated=header.tabulated,
+    )
+    return Policy(
+        tuple(header.actions),
+        header.actions_guessed,
+        pd.DataFrame(columns, index=range(len(rows))),
+        estimate,
+        header.stakes,
+        header.table_order or list(columns),
+        header.given,
+    )
+
+
+def _read(
+    path: FilePath, first: int, opening: bytes, lines: Iterator[tuple[int, bytes]]
+) -> tuple[Header, list[StoredState]]:
+    with blaming(path, first):
         header = Header.model_validate_json(opening)
     rows: dict[tuple[Value, ...], StoredState] = {}
     number = first
     for number, line in lines:
-        with _blaming(path, number):
+        with blaming(path, number):
             if len(rows) == header.states:
                 raise ValueError(f"the header lists only {header.states} states")
             row = _checked(StoredState.model_validate_json(line), header)
             if rows.setdefault(tuple(row.state), row) is not row:
                 raise ValueError(f"the state {row.state} is listed twice")
-    with _blaming(path, number):
+    with blaming(path, number):
         if len(rows) < header.states:
             raise ValueError(f"the file ends after {len(rows)} of its {header.states} states")
-    with _blaming(path, first):
+    with blaming(path, first):
         for column, values in zip(header.columns, zip(*rows, strict=True), strict=True):
             if column.name in header.given:
                 Feature.of(column.name, column.scale, values).places([header.given[column.name]])
     return header, list(rows.values())
 
 
-def _lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, bytes]]:
+def _lines(path: FilePath) -> Iterator[tuple[int, bytes]]:
     """The numbered lines that are not blank."""
     try:
         _check_bytes(path, Path(path).expanduser().stat().st_size)
@@ -136,7 +230,7 @@ def _lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, bytes]]:
     return ((number, line.strip()) for number, line in lines if line.strip())
 
 
-def _check_bytes(path: str | os.PathLike[str], size: int) -> None:
+def _check_bytes(path: FilePath, size: int) -> None:
     if size > _MOST_BYTES:
         raise SubrationalError(f"{path} is over the limit of {_MOST_BYTES // 10**6} MB.")
 
@@ -155,7 +249,7 @@ def _checked(row: StoredState, header: Header) -> StoredState:
 
 
 @contextmanager
-def _blaming(path: str | os.PathLike[str], line: int) -> Iterator[None]:
+def blaming(path: FilePath, line: int) -> Iterator[None]:
     try:
         yield
     except (ValueError, OverflowError) as error:

@@ -7,19 +7,16 @@ import numpy as np
 import pandas as pd
 
 from subrational.errors import check_choice, check_whole
-from subrational.imitation._demonstrations import legal_actions, usable_rows
+from subrational.imitation._demonstrations import as_names, legal_actions, usable_rows
 from subrational.imitation._fit import fit
+from subrational.imitation._policy import Policy
 
-_METHODS = {
-    "frequency": "plain frequencies",
-    "density": "kernel density",
-    "probability": "imitation policy",
-}
+_METHODS = ("plain frequencies", "kernel density", "imitation policy", "even guess")
 
 
 def held_out_error(
     demonstrations: pd.DataFrame,
-    state: Sequence[str],
+    state: str | Sequence[str],
     *,
     actions: Sequence[Any] | None = None,
     folds: int = 4,
@@ -28,30 +25,36 @@ def held_out_error(
     """The Brier score of each `method` on the answers of held-out values of `respondent`.
 
     The score is the squared gap between the predicted chances and the answer: 0 is perfect and 2
-    the worst. Only states that the other respondents answered are scored, since frequencies say
-    nothing about the rest. With fewer than two respondents the scores are missing.
-    `options` go to `fit`.
+    the worst. Every answer is scored. In a state that nobody else answered, the two methods that
+    look at one state alone fall back on the shares over all states. With fewer than two
+    respondents the scores are missing. `options` go to `fit`.
     """
     check_choice("column", "respondent", demonstrations.columns)
-    state = list(state)
+    state = as_names(state)
     rows = usable_rows(demonstrations, state)
     actions = legal_actions(rows, actions)
     # Dealing respondents in order of their first state spreads each persona over the folds.
     respondents = rows.sort_values([*state, "respondent"])["respondent"].unique()
     folds = min(check_whole("folds", folds, 2), len(respondents))
-    errors, total = dict.fromkeys([*_METHODS.values(), "even guess"], 0.0), 0.0
+    errors = np.full(len(_METHODS), 0.0 if folds > 1 else np.nan)
     for fold in range(folds if folds > 1 else 0):
         held = rows["respondent"].isin(respondents[fold::folds])
-        fitted = fit(rows[~held], state, actions=actions, **options).fitted.assign(_all=0)
-        keys = [*state, "_all"]
-        answers = rows.loc[held, [*state, "action", "weight"]].assign(_all=0)
-        for column, method in _METHODS.items():
-            fitted["_square"] = (
-                (fitted[column] ** 2).groupby([fitted[k] for k in keys]).transform("sum")
-            )
-            scored = answers.merge(fitted, on=[*keys, "action"])
-            errors[method] += scored["weight"] @ (scored["_square"] - 2 * scored[column] + 1)
-        errors["even guess"] += scored["weight"].sum() * (1 - 1 / len(actions))
-        total += scored["weight"].sum()
-    scores = [error / total if total else np.nan for error in errors.values()]
-    return pd.DataFrame({"method": list(errors), "held-out error": scores})
+        policy, answers = fit(rows[~held], state, actions=actions, **options), rows[held]
+        taken = np.arange(len(answers)), pd.Index(actions).get_indexer(answers["action"])
+        for number, chances in enumerate(_predictions(policy, answers, state)):
+            scores = (chances**2).sum(axis=1) - 2 * chances[taken] + 1
+            errors[number] += answers["weight"] @ scores / rows["weight"].sum()
+    return pd.DataFrame({"method": _METHODS, "held-out error": errors})
+
+
+def _predictions(policy: Policy, answers: pd.DataFrame, state: list[str]) -> list[np.ndarray]:
+    """For each of the methods, a row of chances for each answer."""
+    estimate = policy._estimate
+    known = {tuple(values): row for row, values in enumerate(policy._states.to_numpy(object))}
+    found = [known.get(tuple(values), -1) for values in answers[state].to_numpy(object)]
+    alone = [
+        np.vstack([table, np.average(table, axis=0, weights=estimate.sizes)])[found]
+        for table in (estimate.frequencies, estimate.densities)
+    ]
+    imitated = policy._chances(answers, len(answers), strangers=True)
+    return [*alone, imitated, np.full_like(imitated, 1 / len(policy.actions))]

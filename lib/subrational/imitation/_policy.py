@@ -3,39 +3,76 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+import gymnasium
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from subrational.errors import SubrationalError, check_choice
+from subrational.errors import SubrationalError, check_choice, check_number
 from subrational.imitation._demonstrations import check_names
+from subrational.imitation._density import Estimate
 from subrational.imitation._features import Feature, places_of
-from subrational.imitation._file import read, write
-from subrational.imitation._kernels import KernelNetwork
-from subrational.players import as_state
+from subrational.players import STAKES, as_state
+
+if TYPE_CHECKING:
+    from subrational.imitation._network import Network
 
 Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """A player that imitates demonstrations.
+    """A player that imitates demonstrations. `fit` makes one.
 
     Attributes:
         actions: the actions, in the order of `probabilities`.
-        bandwidth: the kernel's width across actions, in their own unit; 0 means none.
-        fitted: per demonstrated state and `action`: its `frequency`, its kernel `density` from that
-            state's answers alone, and the policy's `probability`, which draws on other states too.
+        actions_guessed: whether they are just those shown, sorted, since `fit` was given none.
     """
 
     actions: tuple[Any, ...]
-    bandwidth: float
-    fitted: pd.DataFrame
-    _features: Sequence[Feature] = field(repr=False)
-    _network: KernelNetwork = field(repr=False)
+    actions_guessed: bool = field(repr=False)
+    _states: pd.DataFrame = field(repr=False)
+    _estimate: Estimate = field(repr=False)
+    _stakes: Mapping[str, float] = field(repr=False)
+    _table_order: Sequence[str] = field(repr=False)
     _given: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def bandwidth(self) -> float:
+        """The kernel's width across actions, in their own unit; 0 means none."""
+        return self._estimate.bandwidth
+
+    @property
+    def state_width(self) -> dict[str, float]:
+        """The kernel's width across each state column, in the steps that `fit` takes."""
+        return {
+            feature.name: float(max(-2 * np.log(width), 1e-12) ** -0.5)
+            if feature.scale == "label"
+            else width
+            for feature, width in zip(self._estimate.features, self._estimate.widths, strict=True)
+        }
+
+    @cached_property
+    def fitted(self) -> pd.DataFrame:
+        """Per demonstrated state and `action`: its `frequency`, `density` and `probability`.
+
+        The density smooths that state's answers alone. The probability draws on other states too.
+        """
+        estimate = self._estimate
+        tables = {"frequency": estimate.frequencies, "density": estimate.densities}
+        return per_action(self._states, self.actions, **tables, probability=estimate.chances)
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The least and the most that it was shown of each number, the stakes among them."""
+        numbers = [feature.name for feature in self._free if feature.scale != "label"]
+        shown = {name: (self._states[name].min(), self._states[name].max()) for name in numbers}
+        fixed = {**self._stakes, **{n: v for n, v in self._given.items() if n in STAKES}}
+        ends = shown | {name: (value, value) for name, value in fixed.items()}
+        return {name: (float(low), float(high)) for name, (low, high) in ends.items()}
 
     def probabilities(self, state: Mapping[str, Any] | ArrayLike) -> Array:
         """The chance of each action in any state. Keys that were not fitted are ignored.
@@ -43,102 +80,125 @@ class Policy:
         An observation array holds the state columns that are not `given`, in the order fitted. For
         an environment that numbers its states, use `subrational.players.Observing`.
         """
-        free = {f.name: f.levels for f in self._features if f.name not in self._given}
-        named = as_state(state, free)
+        named = as_state(state, {feature.name: feature.levels for feature in self._free})
         return self._chances({name: [value] for name, value in named.items()}, 1)[0]
+
+    def chances_for(self, observations: ArrayLike) -> Array:
+        """A row of `probabilities` for each row of `observations`."""
+        rows, names = np.asarray(observations), self._names_in_order(None)
+        if names and rows.shape[1:] != (len(names),):
+            raise SubrationalError(f"An observation needs a value for each of {names}.")
+        return self._chances(dict(zip(names, rows.T, strict=False)), len(rows))
 
     def predict(self, states: pd.DataFrame) -> pd.DataFrame:
         """`states`, with a row for each `action` and its `probability`."""
         if not isinstance(states, pd.DataFrame):
             raise SubrationalError(
-                "predict takes a table of states. For one state or observation, use "
-                "probabilities, or subrational.players.act."
+                "predict takes a table of states. For one state or observation, use probabilities, "
+                "or subrational.players.act. For Stable-Baselines3's tools, use network(env)."
             )
-        chances = self._chances(states.to_dict("list"), len(states))
-        return per_action(states, self.actions, probability=chances)
+        return per_action(states, self.actions, probability=self._chances(states, len(states)))
 
     def given(self, **traits: Any) -> "Policy":
-        """The same policy with some state fixed, such as a persona that the game does not show."""
+        """The same policy with some state fixed, such as a persona that the game does not show.
+
+        `given(pot=10)` says what stakes the answers were about, where their table did not.
+        """
+        names = list(self._states)
+        unknown = set(STAKES).difference(names, self._stakes)
+        stakes = {name: check_number(name, traits.pop(name), 0) for name in unknown & set(traits)}
         for name in traits:
-            check_choice("state column", name, [feature.name for feature in self._features])
-        return replace(self, _given={**self._given, **traits})
+            check_choice("state column", name, names)
+        return replace(self, _given={**self._given, **traits}, _stakes={**self._stakes, **stakes})
 
     def renamed(self, names: Mapping[str, str]) -> "Policy":
         """The same policy with state columns renamed, old to new, such as to a game's names."""
         for name in names:
-            check_choice("state column", name, [feature.name for feature in self._features])
-        features = tuple(replace(f, name=names.get(f.name, f.name)) for f in self._features)
+            check_choice("state column", name, self._states)
+        features = [replace(f, name=names.get(f.name, f.name)) for f in self._estimate.features]
         check_names([feature.name for feature in features])
         return replace(
             self,
-            fitted=self.fitted.rename(columns=names),
-            _features=features,
+            _states=self._states.rename(columns=names),
+            _estimate=replace(self._estimate, features=features),
+            _table_order=[names.get(name, name) for name in self._table_order],
             _given={names.get(name, name): value for name, value in self._given.items()},
         )
 
+    def network(
+        self,
+        env: gymnasium.Env,
+        *,
+        state: Sequence[str] | None = None,
+        gap: float = 0.015,
+        seed: int = 0,
+    ) -> "Network":
+        """Train a Stable-Baselines3 policy network on the squared gap from these chances.
+
+        Args:
+            env: the game and seat that the network will play, with Discrete actions.
+            state: a name for each number of the observation, in order. By default the state columns
+                that are not `given`. Our own games name their states, and need none.
+            gap: the mean gap on fresh states at which training ends. If it stays above 0.05, this
+                stops with an error.
+            seed: for the first weights and the states trained on.
+
+        >>> from subrational import envs, imitation
+        >>> answers = pd.DataFrame({"offer": [1, 3, 5], "action": ["reject", "accept", "accept"]})
+        >>> agent = imitation.fit(answers, "offer").network(envs.UltimatumEnv(seat="responder"))
+        >>> agent.probabilities({"offer": 2}).round(2)
+        array([0.5, 0.5])
+        """
+        from subrational.imitation._cloning import network_for
+
+        return network_for(self, env, state, gap, seed)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the policy as JSON lines, for `load`. A file already at `path` is replaced."""
-        network, width = self._network, len(self.actions)
-        names = [feature.name for feature in self._features]
-        # A value that no state can take would make a file that does not load.
-        for feature in self._features:
-            if feature.name in self._given:
-                feature.places([self._given[feature.name]])
-        header = {
-            "actions": [_plain(action) for action in self.actions],
-            "bandwidth": float(self.bandwidth),
-            "columns": [
-                {"name": feature.name, "scale": feature.scale, "width": kernel}
-                for feature, kernel in zip(self._features, network.widths, strict=True)
-            ],
-            "given": {name: _plain(value) for name, value in self._given.items()},
-            "states": len(network.sizes),
-        }
-        states = self.fitted[names].iloc[::width].astype(object).to_numpy()
-        frequencies = self.fitted["frequency"].to_numpy().reshape(-1, width)
-        rows = [
-            {
-                "state": [_plain(value) for value in state],
-                "weight": float(network.sizes[number]),
-                "frequency": frequencies[number].tolist(),
-                "density": network.densities[number].tolist(),
-                "probability": network.chances[number].tolist(),
-            }
-            for number, state in enumerate(states)
-        ]
-        write(path, header, rows)
+        """Write the policy for `load`. It replaces an earlier policy, and no other kind of file.
 
-    def _chances(self, columns: Mapping[str, list[Any]], count: int) -> Array:
+        What is `given` is left out, with every other value of those columns. An agent given a
+        `respondent` keeps that person's answers alone, so it draws only on them in a new state.
+        """
+        from subrational.imitation._file import write_policy
+
+        write_policy(path, self._without_given() if self._given else self)
+
+    @property
+    def _free(self) -> list[Feature]:
+        return [feature for feature in self._estimate.features if feature.name not in self._given]
+
+    def _names_in_order(self, state: Sequence[str] | None) -> list[str]:
+        """The name of each number in an observation, unless their order is in doubt."""
+        fitted = [feature.name for feature in self._free]
+        in_table = [name for name in self._table_order if name in fitted]
+        if state is None and fitted != in_table:
+            raise SubrationalError(
+                f"The policy was fitted on {fitted}, but its table had them as {in_table}. Say "
+                "which is the observation's order: network(env, state=[...])."
+            )
+        return fitted if state is None else list(state)
+
+    def _chances(self, columns: Any, count: int, *, strangers: bool = False) -> Array:
         fixed = {name: [value] * count for name, value in self._given.items()}
-        return self._network(places_of(self._features, {**columns, **fixed}, count))
+        named = {name: columns[name] for name in self._states if name in columns} | fixed
+        return self._estimate(places_of(self._estimate.features, named, count, strangers=strangers))
 
-
-def load(path: str | os.PathLike[str]) -> Policy:
-    """The policy that `Policy.save` wrote. The file holds only data, so loading runs no code."""
-    header, rows = read(path)
-    columns = {c.name: [row.state[n] for row in rows] for n, c in enumerate(header.columns)}
-    features = tuple(Feature.of(c.name, c.scale, columns[c.name]) for c in header.columns)
-    tables = {
-        name: np.array([getattr(row, name) for row in rows])
-        for name in ("frequency", "density", "probability")
-    }
-    network = KernelNetwork(
-        features,
-        [column.width for column in header.columns],
-        places_of(features, columns, len(rows)),
-        np.array([row.weight for row in rows]),
-        tables["density"],
-        tables["probability"],
-    )
-    fitted = per_action(pd.DataFrame(columns, index=range(len(rows))), header.actions, **tables)
-    return Policy(tuple(header.actions), header.bandwidth, fitted, features, network, header.given)
+    def _without_given(self) -> "Policy":
+        fixed = {
+            number: feature.places([self._given[feature.name]])[0]
+            for number, feature in enumerate(self._estimate.features)
+            if feature.name in self._given
+        }
+        estimate, rows = self._estimate.at(fixed, alone="respondent" in self._given)
+        if not len(rows):
+            raise SubrationalError("No answer of this respondent has the other traits given.")
+        states = self._states.iloc[rows].drop(columns=list(self._given))
+        stakes = {**self._stakes, **{n: float(v) for n, v in self._given.items() if n in STAKES}}
+        order = [name for name in self._table_order if name in states]
+        return Policy(self.actions, self.actions_guessed, states, estimate, stakes, order)
 
 
 def per_action(states: pd.DataFrame, actions: Sequence[Any], **tables: Array) -> pd.DataFrame:
     rows = states.iloc[np.repeat(np.arange(len(states)), len(actions))].reset_index(drop=True)
     added = {name: table.ravel() for name, table in tables.items()}
     return rows.assign(action=list(actions) * len(states), **added)
-
-
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value

@@ -1,4 +1,4 @@
-"""Many agents from one policy, each with the traits of a persona or of a real respondent."""
+"""Many people at once: agents drawn from one policy, and real answers mixed with a model's."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
+from subrational.imitation._demonstrations import as_names, stakes_of, usable_rows
 from subrational.imitation._policy import Policy
 
 _MOST_AGENTS = 1_000_000
@@ -32,6 +33,18 @@ class Population:
     def _copies(self) -> Counter[Policy]:
         return Counter(self.agents)
 
+    @property
+    def actions(self) -> tuple[Any, ...]:
+        return self.agents[0].actions
+
+    @property
+    def actions_guessed(self) -> bool:
+        return self.agents[0].actions_guessed
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        return self.agents[0].ranges
+
     def probabilities(self, state: Mapping[str, Any] | ArrayLike) -> NDArray[np.float64]:
         """The agents' average chance of each action."""
         chances = [agent.probabilities(state) for agent in self._copies]
@@ -48,13 +61,17 @@ def population(
         among: the columns that tell agents apart, such as "persona" or "respondent", to draw
             evenly from those demonstrated. Or a table with a row of traits for each kind of agent
             and, optionally, its `weight`. Its other columns are kept in `members`.
+
+    >>> from subrational import imitation, llm
+    >>> policy = imitation.fit(llm.load("ultimatum"), ["persona", "offer"], actions=[0, 1])
+    >>> len(population(policy, "persona", 1000).agents)
+    1000
     """
     size = check_whole("size", size, 1, _MOST_AGENTS)
-    columns = list(policy.fitted.columns[: policy.fitted.columns.get_loc("action")])
+    columns = list(policy.state_width)
     if not isinstance(among, pd.DataFrame):
-        names = [among] if isinstance(among, str) else list(among)
-        among = policy.fitted[[check_choice("state column", name, columns) for name in names]]
-        among = among.drop_duplicates()
+        names = [check_choice("state column", name, columns) for name in as_names(among)]
+        among = policy.fitted[names].drop_duplicates()
     traits = [name for name in among if name in columns]
     if not traits or among.empty:
         raise SubrationalError(f"Agents need a row of traits, with one or more of {columns}.")
@@ -67,3 +84,32 @@ def population(
     drawn = rng.choice(len(among), size, p=weights / weights.sum())
     kinds = [policy.given(**row) for row in among[traits].to_dict("records")]
     return Population(among.iloc[drawn].reset_index(drop=True), [kinds[kind] for kind in drawn])
+
+
+def mix(
+    people: pd.DataFrame, model: pd.DataFrame, state: str | Sequence[str], *, counts_as: float
+) -> pd.DataFrame:
+    """One table for `fit`, in which a model's answers count as so many people in each state.
+
+    It holds the state columns, `action`, `weight` and `source`, and nothing that names a person.
+
+    >>> people = pd.DataFrame({"offer": 2, "action": [0]})
+    >>> model = pd.DataFrame({"offer": 2, "action": [1] * 100})
+    >>> mix(people, model, "offer", counts_as=3).groupby("source")["weight"].sum().round().to_dict()
+    {'model': 3.0, 'people': 1.0}
+    """
+    state, counts_as = as_names(state), check_number("counts_as", counts_as, 0)
+    real, made = usable_rows(people, state), usable_rows(model, state)
+    for name in (*state, "action"):
+        if len({pd.api.types.is_numeric_dtype(rows[name]) for rows in (real, made)}) > 1:
+            raise SubrationalError(
+                f"{name!r} holds numbers in one table and text in the other. Code both alike."
+            )
+    stakes, others = stakes_of(real, state), stakes_of(made, state)
+    if any(others.get(name, amount) != amount for name, amount in stakes.items()):
+        raise SubrationalError(f"The people answered about {stakes}, and the model about {others}.")
+    totals = made.groupby(state or np.zeros(len(made)), observed=True)["weight"].transform("sum")
+    made = made.assign(weight=counts_as * made["weight"] / totals)
+    columns = [*state, "action", "weight"]
+    parts = [real[columns].assign(source="people"), made[columns].assign(source="model")]
+    return pd.concat(parts, ignore_index=True).assign(**(stakes | others))

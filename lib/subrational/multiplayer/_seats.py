@@ -11,24 +11,26 @@ from pettingzoo import AECEnv
 
 from subrational.envs import index_in
 from subrational.errors import SubrationalError
+from subrational.players import Seat, State
 
 
-class Seat(NamedTuple):
+class Role(NamedTuple):
     """What an agent's actions stand for, and the highest value of each entry that it observes."""
 
     actions: Sequence[Any]
     highest: Sequence[float]
 
 
-class Seated:
+class TwoSeats:
     """The agents and their spaces. `actions[agent]` says what each action index stands for."""
 
-    def __init__(self, name: str, seats: Mapping[str, Seat]) -> None:
+    def __init__(self, name: str, seats: Mapping[str, Role], **stakes: float) -> None:
         self.metadata = {"name": f"{name}_v0", "render_modes": []}
         self.render_mode = None
         self.possible_agents = list(seats)
         self.agents: list[str] = []
         self.actions = {agent: tuple(seat.actions) for agent, seat in seats.items()}
+        self._seats = {agent: Seat(actions, stakes) for agent, actions in self.actions.items()}
         self.action_spaces = {agent: Discrete(len(seat.actions)) for agent, seat in seats.items()}
         self.observation_spaces = {
             agent: Box(0, np.array(seat.highest, dtype=np.float32)) for agent, seat in seats.items()
@@ -44,11 +46,14 @@ class Seated:
         if not self.agents:
             raise SubrationalError("No episode is under way. Call reset() first.")
 
+    def _info(self, agent: str, state: Any) -> dict[str, Any]:
+        return {"state": State.of(state, self._seats[agent])}
+
     def _checked(self, agent: str, action: Any) -> int:
         return index_in(f"The action of {agent}", action, len(self.actions[agent]))
 
 
-class TurnTaking(Seated, AECEnv, ABC):
+class TurnTaking(TwoSeats, AECEnv, ABC):
     """A game in which the agents move one after the other, the first seat first."""
 
     _states: dict[str, Any]
@@ -95,4 +100,4 @@ class TurnTaking(Seated, AECEnv, ABC):
         self.rewards = dict(zip(self.agents, (float(first), float(second)), strict=True))
 
     def _describe(self) -> None:
-        self.infos = {agent: {"state": state._asdict()} for agent, state in self._states.items()}
+        self.infos = {agent: self._info(agent, state) for agent, state in self._states.items()}

@@ -9,7 +9,7 @@ from pettingzoo import ParallelEnv
 
 from subrational.envs.repeated_game import Round
 from subrational.errors import SubrationalError, check_whole
-from subrational.multiplayer._seats import Seat, Seated
+from subrational.multiplayer._seats import Role, TwoSeats
 from subrational.theory.matrix_games import Game, as_game
 from subrational.theory.strategies import MOVES, NO_MOVE
 
@@ -19,7 +19,7 @@ Observations = dict[str, NDArray[np.float32]]
 Infos = dict[str, dict[str, Any]]
 
 
-class RepeatedGame(Seated, ParallelEnv):
+class RepeatedGame(TwoSeats, ParallelEnv):
     """`RepeatedGameEnv` for two: `player_0` chooses the row of the payoffs, `player_1` the column.
 
     Each observes the round, its own latest `memory` moves and then the other's, oldest first. A
@@ -31,12 +31,17 @@ class RepeatedGame(Seated, ParallelEnv):
     """
 
     def __init__(
-        self, *, game: Game | str | int | Sequence = "dilemma", rounds: int = 10, memory: int = 1
+        self,
+        *,
+        game: Game | str | int | Sequence = "dilemma",
+        rounds: int = 10,
+        memory: int = 1,
+        render_mode: str | None = None,
     ) -> None:
         self.game = as_game(game)
         self.rounds = check_whole("rounds", rounds, 1, 1000)
         self.memory = check_whole("memory", memory, 1, 1000)
-        seat = Seat(self.game.actions, [rounds, *[2] * 2 * memory])
+        seat = Role(self.game.actions, [rounds, *[2] * 2 * memory])
         super().__init__("repeated_game", {"player_0": seat, "player_1": seat})
 
     def reset(
@@ -70,5 +75,5 @@ class RepeatedGame(Seated, ParallelEnv):
         for agent, state in zip(self.possible_agents, sides, strict=True):
             moves = [_CODES[move] for move in state.own + state.other]
             observations[agent] = np.array([state.round, *moves], dtype=np.float32)
-            infos[agent] = {"state": state._asdict()}
+            infos[agent] = self._info(agent, state)
         return observations, infos

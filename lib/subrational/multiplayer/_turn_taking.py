@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from subrational.envs import trust, ultimatum
-from subrational.multiplayer._seats import Seat, TurnTaking
+from subrational.multiplayer._seats import Role, TurnTaking
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER, ROUNDS
 
 
@@ -18,13 +18,13 @@ class Ultimatum(TurnTaking):
     The `responder` observes [offer], and rejects (0) or accepts (1).
     """
 
-    def __init__(self, *, pot: int = 10) -> None:
+    def __init__(self, *, pot: int = 10, render_mode: str | None = None) -> None:
         self.pot = ultimatum.check_pot(pot)
         seats = {
-            "proposer": Seat(range(pot + 1), [pot, 1]),
-            "responder": Seat(ultimatum.REPLIES, [pot]),
+            "proposer": Role(range(pot + 1), [pot, 1]),
+            "responder": Role(ultimatum.REPLIES, [pot]),
         }
-        super().__init__("ultimatum", seats)
+        super().__init__("ultimatum", seats, pot=pot)
 
     def _opening(self) -> tuple[ultimatum.Pot, ultimatum.Proposal]:
         return ultimatum.Pot(self.pot), ultimatum.Proposal(0)
@@ -45,16 +45,21 @@ class RepeatedTrust(TurnTaking):
     """
 
     def __init__(
-        self, *, rounds: int = ROUNDS, endowment: int = ENDOWMENT, multiplier: float = MULTIPLIER
+        self,
+        *,
+        rounds: int = ROUNDS,
+        endowment: int = ENDOWMENT,
+        multiplier: float = MULTIPLIER,
+        render_mode: str | None = None,
     ) -> None:
         self._rules = trust.RepeatedTrustEnv(
             rounds=rounds, endowment=endowment, multiplier=multiplier
         )
         seats = {
-            "sender": Seat(self._rules.actions, [rounds, 1]),
-            "returner": Seat(trust.RETURN_SHARES, [rounds, 1, endowment]),
+            "sender": Role(self._rules.actions, [rounds, 1]),
+            "returner": Role(trust.RETURN_SHARES, [rounds, 1, endowment]),
         }
-        super().__init__("trust" if rounds == 1 else "repeated_trust", seats)
+        super().__init__("trust" if rounds == 1 else "repeated_trust", seats, endowment=endowment)
 
     def _opening(self) -> tuple[trust.Sending, trust.Returning]:
         return trust.Sending(1, False), trust.Returning(1, False, 0)
@@ -75,7 +80,13 @@ class RepeatedTrust(TurnTaking):
 class Trust(RepeatedTrust):
     """`TrustEnv` for two: one round of `RepeatedTrust`, which describes the rest."""
 
-    def __init__(self, *, endowment: int = ENDOWMENT, multiplier: float = MULTIPLIER) -> None:
+    def __init__(
+        self,
+        *,
+        endowment: int = ENDOWMENT,
+        multiplier: float = MULTIPLIER,
+        render_mode: str | None = None,
+    ) -> None:
         super().__init__(rounds=1, endowment=endowment, multiplier=multiplier)
 
 
@@ -86,13 +97,19 @@ class Dictator(TurnTaking):
     The `recipient` observes [sent] and is paid the multiplied amount, but never moves.
     """
 
-    def __init__(self, *, endowment: int = ENDOWMENT, multiplier: float = MULTIPLIER) -> None:
+    def __init__(
+        self,
+        *,
+        endowment: int = ENDOWMENT,
+        multiplier: float = MULTIPLIER,
+        render_mode: str | None = None,
+    ) -> None:
         self._rules = trust.DictatorEnv(endowment=endowment, multiplier=multiplier)
         seats = {
-            "dictator": Seat(self._rules.actions, [endowment]),
-            "recipient": Seat([None], [endowment]),
+            "dictator": Role(self._rules.actions, [endowment]),
+            "recipient": Role([None], [endowment]),
         }
-        super().__init__("dictator", seats)
+        super().__init__("dictator", seats, endowment=endowment)
 
     def _opening(self) -> tuple[trust.Endowment, _Gift]:
         return trust.Endowment(self._rules.endowment), _Gift(0)

@@ -25,7 +25,9 @@ class BanditEnv(gymnasium.Env):
         transfer: whether the transfer test follows training.
     """
 
-    def __init__(self, *, task: int | Task = 3, transfer: bool = True) -> None:
+    def __init__(
+        self, *, task: int | Task = 3, transfer: bool = True, render_mode: str | None = None
+    ) -> None:
         self.task = get_task(task)
         self.transfer = check_flag("transfer", transfer)
         self._width = max(len(group) for group in self.task.contexts)

@@ -10,8 +10,8 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
 from subrational.baselines.batch import BatchedEnv
-from subrational.baselines.torch_state import one_thread
 from subrational.envs.bandit import BanditEnv, observations
+from subrational.imitation.torch_state import one_thread
 
 _COPIES = 1024
 
