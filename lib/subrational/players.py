@@ -274,12 +274,15 @@ class _ModelPlayer:
         return self.chances_for([self.rules.observe(state) if has_names(state) else state])[0]
 
     def chances_for(self, observations: Sequence[Any]) -> Array:
+        import torch
+
         policy = getattr(self.model, "policy", self.model)
         batch = np.reshape(observations, (-1, *policy.observation_space.shape))
         if not hasattr(policy, "get_distribution"):
             return np.eye(policy.action_space.n)[policy.predict(batch, deterministic=True)[0]]
-        distribution = policy.get_distribution(policy.obs_to_tensor(batch)[0]).distribution
-        return distribution.probs.detach().cpu().double().numpy()
+        with torch.no_grad():
+            distribution = policy.get_distribution(policy.obs_to_tensor(batch)[0]).distribution
+        return distribution.probs.cpu().double().numpy()
 
 
 def _model_as_player(model: Any, rules: Any) -> Player:

@@ -62,6 +62,7 @@ def test_it_earns_what_the_persona_earns(professional):
     assert solver.evaluate(TraderEnv(), professional, episodes=5000) == pytest.approx(5.2, abs=0.7)
 
 
+@torch.no_grad()
 def test_stable_baselines_own_passes_give_the_same_chances(professional, responder):
     for agent, observations in [(professional, played_states(50)), (responder, np.arange(11))]:
         assert isinstance(agent, ActorCriticPolicy)
