@@ -7,6 +7,7 @@ from functools import cache
 import nbformat
 import pytest
 
+from subrational import experiments
 from subrational._files import ROOT
 from subrational.cli.chapters import chapter_names, default_parameters, notebook_path
 from subrational.experiments import ledger
@@ -43,7 +44,9 @@ def test_has_the_chapter_form(chapter):
     cells = nbformat.reads(text, as_version=4).cells
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     headings = re.findall(r"^## (.+)", prose, re.MULTILINE)
-    assert [headings[0], *headings[-3:]] == ["Your turn", "Findings", "Departures", "Exercise"]
+    assert headings[0] == "Your turn" and headings[-1].startswith("Exercise")
+    if chapter in experiments.chapters():
+        assert headings[-3:-1] == ["Findings", "Departures"]
     assert "**" not in prose.partition("## Your turn")[0]
     assert str(ROOT) not in text
     assert "widgets" not in json.loads(text)["metadata"]
@@ -75,6 +78,9 @@ def test_every_menu_and_slider_starts_at_a_value_that_it_offers(chapter):
 
 
 def test_every_finding_and_claim_opens_a_view_that_exists(chapter):
+    if chapter not in experiments.chapters():
+        assert "## Findings" not in notebook_path(chapter).read_text(encoding="utf-8")
+        return
     found, shown = ledger.findings(chapter), figures(chapter)
     assert 3 <= len(found) <= 6
     # A check of a count, or of data that were never released, may have nothing to show.
