@@ -55,7 +55,7 @@ def _paper(paper: str, findings: Sequence[Finding], checks: Sequence[Claim], pag
     rows = "".join(
         f'<details class="sr-finding" data-finding="{escape(each.id)}" '
         f'data-verdict="{each.verdict}" {_searchable(each.chapter, pages, paper)}>'
-        f"<summary><span>{escape(each.finding)}</span><span>{page.badge(each.verdict)}</span>"
+        f"<summary><span>{escape(each.finding)}</span><span>{page.verdict_badges(each)}</span>"
         f"</summary><div>{page.finding_details(each, checks, pages[each.chapter][0])}</div>"
         "</details>"
         for each in findings

@@ -13,6 +13,7 @@ __all__ = ["Estimate", "bootstrap", "difference", "mean_action", "respondent_mea
 Range = tuple[float, float]
 ANY: Range = (-np.inf, np.inf)
 SHARE: Range = (0.0, 1.0)
+GAP_IN_SHARES: Range = (-1.0, 1.0)
 
 _Z = 1.959963984540054
 _RESAMPLES = 2000
@@ -24,6 +25,14 @@ class Estimate(NamedTuple):
     value: float
     low: float = np.nan
     high: float = np.nan
+
+    def cut_to(self, within: Range) -> "Estimate":
+        """The same figure, with the ends kept to what is possible."""
+        return Estimate(float(self.value), *np.clip([self.low, self.high], *within).tolist())
+
+    def scaled(self, factor: float) -> "Estimate":
+        """The same figure in other units, such as per cent for a `factor` of 100."""
+        return Estimate(*(factor * each for each in self))
 
 
 def mean_action(demonstrations: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -63,8 +72,8 @@ def t_interval(units: ArrayLike, within: Range = ANY) -> Estimate:
         within: the least and the most that the mean can be. The interval is cut to them.
     """
     values = pd.Series(np.asarray(units, dtype=float)).dropna()
-    ends = values.mean() + np.array([-1, 1]) * t_margin(values.sem(), len(values) - 1)
-    return Estimate(float(values.mean()), *np.clip(ends, *within).tolist())
+    mean, margin = values.mean(), t_margin(values.sem(), len(values) - 1)
+    return Estimate(mean, mean - margin, mean + margin).cut_to(within)
 
 
 def t_intervals(groups: SeriesGroupBy, count: str, within: Range = ANY) -> pd.DataFrame:

@@ -59,7 +59,7 @@ def test_the_scorecard_counts_findings_and_leads_with_disagreements(visit):
     assert shown(page, "claim") == set()
     folded = page.eval_on_selector_all("[data-claim]", "all => all.map(n => n.dataset.claim)")
     assert set(folded) == {claim.id for claim in ledger.claims()}
-    assert page.inner_text("#score > p").startswith(f"{len(found)} findings: ")
+    assert page.inner_text("#score > p").startswith(f"{len(found)} findings. ")
     leading = page.inner_text("#score > h2:first-of-type + div")
     for finding in found:
         disagrees = finding.conclusion not in (None, "holds") or finding.numbers == "differ"

@@ -125,14 +125,12 @@ def test_claims_as_json(capsys):
     assert all(keys <= set(claim) for claim in claims.values())
     assert {claim["chapter"] for claim in claims.values()} == set(chapters.chapter_names())
     for name, reported, ours, verdict in [
-        ("ultimatum.ordinary_offer", 2, 3, "differs"),
         ("ultimatum.fair_offer", 5, 4, "differs"),
         ("ultimatum.people_offer", 20, 50, "differs"),
         ("marshmallow.age_5_delay_15", "above 0.5", 0, "differs"),
         ("gamble.winner_epsilon_0.1", 0.5, 0.7, "inconclusive"),
         ("gamble.loser_epsilon_0.1", 1, 0.15, "differs"),
-        ("gamble.like_prospect_theory", "below 0", 0.12, "differs"),
-        ("procrastination.gpa_order_10_days", "above 0", 9, "replicated"),
+        ("procrastination.high_gpa_early_10_days", "below 5.5", 1, "replicated"),
     ]:
         claim = claims[name]
         assert (claim["reported"], claim["ours"], claim["verdict"]) == (

@@ -80,13 +80,33 @@ def test_a_coin_earns_no_finding(chapter):
 def test_a_player_with_the_effects_earns_them_all(chapter):
     record(chapter, as_in_the_paper)
     assert set(verdicts(chapter)) == {"generalises"}
-    assert ledger.findings(chapter, "mine")[0].trials[0].subject == "mine"
+    first = ledger.findings(chapter, "mine")[0]
+    assert (first.trials[0].subject, first.basis) == ("mine", "new_data")
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_two_answers_that_agree_prove_nothing(chapter):
     record(chapter, as_in_the_paper, samples=2)
     assert set(verdicts(chapter)) == {"inconclusive"}
+
+
+@pytest.mark.parametrize(("chapter", "answer"), [("marshmallow", 0), ("procrastination", -1)])
+def test_a_constant_earns_only_the_finding_that_names_it(chapter, answer):
+    record(chapter, lambda *_: answer)
+    found = ledger.findings(chapter, "mine")
+    assert [each.verdict == "generalises" for each in found] == [bool(f.baseline) for f in found]
+
+
+def test_personas_that_were_never_asked_are_not_called_unreadable():
+    record("marshmallow", as_in_the_paper, samples=1, personas="age_4")
+    assert "was never asked" in ledger.findings("marshmallow", "mine")[0].ours
+
+
+def test_unreadable_answers_are_called_so():
+    with FakeServer(lambda _: "bananas") as server:
+        design = {"wordings": "classic", "samples": 1, "progress": False}
+        llm.record("marshmallow", "mine", base_url=server.url, **design)
+    assert "too few readable answers" in ledger.findings("marshmallow", "mine")[0].ours
 
 
 def test_never_betting_is_not_prospect_theory():

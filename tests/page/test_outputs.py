@@ -13,15 +13,18 @@ from IPython.utils.capture import capture_output
 
 from book._ext.notebooks import as_page, figure_html
 from subrational import SubrationalError, charts, page, widgets
-from subrational.claims import Finding, Judge, trial
+from subrational.claims import Finding, Judge, Target
 from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, to_spec
 from subrational.stats import Estimate
 
 HOSTILE = "</script><script>alert(1)</script><img src=x> & $5 or $6"
 
 
+GAP = Target("The gap", 1, "Table 2")
+
+
 def control(words):
-    return trial(words, "recorded", words, Estimate(1, 0.9, 1.1), paper=1, not_counted=words)
+    return GAP.tried(words, "recorded", Estimate(1, 0.9, 1.1), words)
 
 
 def shown(show):
@@ -43,8 +46,8 @@ def shown(show):
         lambda: page.prompt(HOSTILE, HOSTILE),
         lambda: page.reasons([(HOSTILE, HOSTILE)]),
         lambda: page.table(pd.DataFrame({HOSTILE: [HOSTILE]})),
-        lambda: page.claims(
-            [Judge("c", HOSTILE, "panel").untestable("x", HOSTILE, HOSTILE, note=HOSTILE)]
+        lambda: page.findings(
+            [], [Judge("c", HOSTILE, "panel").untestable("x", HOSTILE, HOSTILE, note=HOSTILE)]
         ),
         lambda: page.findings(
             [Finding("c.x", *[HOSTILE] * 3, (), trials=(control(HOSTILE),), figure="f")], []
@@ -128,7 +131,7 @@ def test_live_controls_show_words_and_the_exact_value():
 def test_a_finding_shows_its_answers_its_trials_its_view_and_folded_checks():
     judge = Judge("c", "Someone", "archive", figure="bars")
     checks = [judge.printed(name, name, "1.0", 2.0) for name in ("placed", "loose")]
-    panel = trial("panel", "panel", "The gap", Estimate(0.1, 0.0, 0.2), paper=1)
+    panel = GAP.tried("panel", "panel", Estimate(0.1, 0.0, 0.2))
     about = dict(trials=(panel, control("tiny")), figure="bars", view={"who": "a&b", "on": True})
     finding = Finding(
         "c.x", "Someone", "It does.", "So.", ("c.placed",), "differ", "holds", **about
@@ -138,9 +141,9 @@ def test_a_finding_shows_its_answers_its_trials_its_view_and_folded_checks():
     published = as_page(nbformat.v4.new_notebook(cells=[cell])).cells[0].outputs[0].data
     html = BeautifulSoup(published["text/html"], "html.parser")
 
-    assert html.p.text == "1 finding: 1 holds."
+    assert html.p.text == "1 finding. On the authors' records: 1 holds."
     assert "the numbers differ; the conclusion holds" in html.text
-    assert "The gap. Paper: 1. The interval must lie above 0.5." in html.text
+    assert "The gap. Table 2: 1. The interval must lie above 0.5." in html.text
     assert [item.text for item in html.select("li")] == [
         "LLM panel: 0.1 [0, 0.2] does not generalise",
         "tiny: 1 [0.9, 1.1] generalises Not counted: tiny.",

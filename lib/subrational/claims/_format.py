@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from subrational.claims._findings import FINDING_VERDICTS, Finding, Trial
+from subrational.claims._findings import BASES, FINDING_VERDICTS, Finding, Trial, count_findings
 from subrational.claims._rules import VERDICTS, Claim
 
 EVIDENCE_WORDS = {
@@ -90,9 +90,7 @@ def trials_by_test(finding: Finding) -> dict[str, list[Trial]]:
     for tried in finding.trials:
         side = "above" if tried.paper > tried.smallest else "below"
         paper, smallest = (_on_scale(x, tried) for x in (tried.paper, tried.smallest))
-        test = (
-            f"{tried.measure.rstrip('.')}. Paper: {paper}. The interval must lie {side} {smallest}."
-        )
+        test = f"{tried.measure}. {tried.source}: {paper}. The interval must lie {side} {smallest}."
         tests.setdefault(test, []).append(tried)
     return tests
 
@@ -103,13 +101,30 @@ def _on_scale(number: float, tried: Trial) -> str:
     return figure_text(round(number, decimals))
 
 
-def findings_tally(findings: Iterable[Finding]) -> str:
-    counts = Counter(finding.verdict for finding in findings)
+def tags(finding: Finding) -> list[str]:
+    """What a reader who sees only the verdict must also know."""
+    flags = {
+        "exploratory": finding.exploratory,
+        "a baseline earns it too": finding.baseline,
+        "fragile": finding.fragile,
+    }
+    return [words for words, applies in flags.items() if applies]
+
+
+def verdicts_text(counts: Counter[str]) -> str:
+    """For example "3 hold, 1 does not hold"."""
     parts = []
     for verdict in filter(counts.get, FINDING_VERDICTS):
         words = verdict_words(verdict)
         for one, many in _PLURALS.items() if counts[verdict] > 1 else ():
             words = words.replace(one, many)
         parts.append(f"{counts[verdict]} {words}")
-    total = f"{counts.total()} finding{'' if counts.total() == 1 else 's'}"
-    return f"{total}: {', '.join(parts)}." if parts else f"{total}."
+    return ", ".join(parts)
+
+
+def findings_tally(findings: Sequence[Finding]) -> str:
+    sentences = [f"{len(findings)} finding{'' if len(findings) == 1 else 's'}."]
+    for basis, counts in count_findings(findings).items():
+        if counts:
+            sentences.append(f"{BASES[basis].capitalize()}: {verdicts_text(counts)}.")
+    return " ".join(sentences)

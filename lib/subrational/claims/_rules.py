@@ -45,6 +45,10 @@ class Claim:
     printed: str = ""
     view: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(*(math.nan if x is None else x for x in (self.ours, self.low, self.high)))
+
 
 @dataclass(frozen=True)
 class Judge:

@@ -23,12 +23,15 @@ def run(options: argparse.Namespace) -> None:
         each for name in _judged.chapters(options) for each in ledger.findings(name, options.model)
     ]
     if options.json:
-        objects = [{**asdict(f), "chapter": f.chapter, "verdict": f.verdict} for f in found]
+        objects = [
+            {**asdict(f), "chapter": f.chapter, "verdict": f.verdict, "basis": f.basis}
+            for f in found
+        ]
         print(json.dumps(objects, indent=2, allow_nan=False))
         return
     for paper in dict.fromkeys(finding.paper for finding in found):
         own = [finding for finding in found if finding.paper == paper]
-        print(f"{paper}, {findings_tally(own)}\n")
+        print(f"{paper}: {findings_tally(own)}\n")
         for finding in own:
             for depth, text in _lines(finding):
                 indent = "  " * depth
@@ -40,8 +43,12 @@ def run(options: argparse.Namespace) -> None:
 def _lines(finding: "Finding") -> Iterator[tuple[int, str]]:
     from subrational import claims
 
-    yield 1, f"{claims.verdict_words(finding.verdict).upper()}: {finding.finding} [{finding.id}]"
+    headline = ", ".join([claims.verdict_words(finding.verdict).upper(), *claims.tags(finding)])
+    yield 1, f"{headline}: {finding.finding} [{finding.id}]"
     yield 2, finding.ours
+    for label, words in {"Baseline": finding.baseline, "Exploratory": finding.exploratory}.items():
+        if words:
+            yield 2, f"{label}: {words}"
     if records := claims.records_text(finding):
         yield 2, f"On the authors' records, {records}."
     for test, trials in claims.trials_by_test(finding).items():

@@ -1,6 +1,6 @@
 """How the four chapters on Coletta et al. (2024) judge a recorded model."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational import charts, llm, stats
-from subrational.claims import Finding, Judge, Trial, trial
+from subrational.claims import Finding, Judge, Target, Trial
 from subrational.llm import questions
 from subrational.page import comparison
 from subrational.stats import Estimate
@@ -18,10 +18,14 @@ SOURCE = "Coletta et al. (2024)"
 SECOND_HAND = "The paper's result is second-hand, from summaries."
 MAXIMISER_PASSES = "A reward maximiser passes this too."
 SOLVER = "it is the exact solver on our own game"
+FROM_WORDS = "Our reading of the paper's words"
 # Fewer units agree by luck so often that a bootstrap of them would have no width.
 FEWEST_UNITS = 5
 
 _FEWEST_WORDINGS = 3
+_SHIPPED = ("panel", *comparison.CONTROLS)
+_ANSWERS_KNOWN = "We wrote this measure with the answers known."
+_ONE_MODEL = "The LLM panel is one model, whose name was not recorded."
 
 Effect = Callable[[pd.DataFrame], Estimate]
 
@@ -42,17 +46,21 @@ class Subject:
     def classic(self) -> pd.DataFrame:
         return self.answers[self.answers["wording"] == "classic"]
 
-    def tried(self, measure: str, effect: Effect, **paper: Any) -> Trial:
+    def tried(self, target: Target, effects: Sequence[Effect]) -> Trial:
+        """The figure is that of the first of `effects`, and the interval covers those of all."""
+        found = np.array([self._estimate(effect) for effect in effects])
+        ours = Estimate(found[0, 0], found[:, 1].min(), found[:, 2].max())
+        name = self.player if self.answers["variant"].any() else self.model
+        control = "it is a tiny control model" if self.model in comparison.TINY else ""
+        return target.tried(name, self.evidence, ours, control)
+
+    def _estimate(self, effect: Effect) -> Estimate:
         """Logits have no sampling error, so the wordings are their units."""
-        ours = effect(self.classic)
         if self.answers["leftover"].notna().all() and self.answers["respondent"].nunique() == 1:
             values = pd.Series([effect(rows).value for _, rows in self.answers.groupby("wording")])
             if values.count() >= _FEWEST_WORDINGS:
-                mean, margin = values.mean(), stats.t_margin(values.sem(), values.count() - 1)
-                ours = Estimate(mean, mean - margin, mean + margin)
-        name = self.player if self.answers["variant"].any() else self.model
-        control = "it is a tiny control model" if self.model in comparison.TINY else ""
-        return trial(name, self.evidence, measure, ours, not_counted=control, **paper)
+                return stats.t_interval(values)
+        return effect(self.classic)
 
 
 def subjects(chapter: str, models: Iterable[str]) -> list[Subject]:
@@ -77,36 +85,36 @@ def human_like(
     name: str,
     says: str,
     tried: Sequence[Subject],
-    *,
-    measure: str,
-    effect: Effect,
-    paper: float,
-    null: float = 0.0,
+    target: Target,
+    *effects: Effect,
     maximiser: float,
     ours: Callable[[pd.DataFrame], str],
     beside: str = "",
     checks: Iterable[str],
-    figure: str,
-    view: Mapping[str, Any] | None = None,
+    **more: Any,
 ) -> Finding:
     """A finding that a model behaves as people do, on each subject and on a reward maximiser.
 
     Args:
-        effect, maximiser: the `measure` of some answers, and that of the exact solver.
+        effects: the target's measure of some answers. Give several if the paper leaves it open.
+        maximiser: the same measure of the exact solver.
         ours: what a subject did, as the rest of a sentence that starts with its name.
-        beside: a further sentence, about people or a baseline.
+        beside: a further sentence, about people or the paper.
+        more: other fields of `Finding`.
     """
-    sizes: dict[str, Any] = {"paper": paper, "null": null}
     exact = Estimate(maximiser, maximiser, maximiser)
-    trials = [subject.tried(measure, effect, **sizes) for subject in tried]
-    trials.append(
-        trial("reward maximiser", "simulated", measure, exact, not_counted=SOLVER, **sizes)
-    )
+    trials = [subject.tried(target, effects) for subject in tried]
+    trials.append(target.tried("reward maximiser", "simulated", exact, SOLVER))
     first = tried[0]
-    who = f"The {first.player}" if first.player == charts.PANEL else first.player
-    did = "gave too few readable answers to the questions that this needs."
-    if np.isfinite(effect(first.classic).value):
+    if np.isfinite(effects[0](first.classic).value):
         did = ours(first.classic)
+    elif np.isfinite(effects[0](first.classic.assign(action=0.0, weight=1.0)).value):
+        did = "gave too few readable answers to the questions that this needs."
+    else:
+        did = "was never asked what this needs: the chapter's personas, in the classic wording."
+    who, exploratory = first.player, _ANSWERS_KNOWN if first.model in _SHIPPED else ""
+    if who == charts.PANEL:
+        who, exploratory = f"The {who}", f"{exploratory} {_ONE_MODEL}"
     chapter = name.partition(".")[0]
     return Finding(
         name,
@@ -116,8 +124,8 @@ def human_like(
         tuple(f"{chapter}.{check}" for check in checks),
         trials=tuple(trials),
         human_like=True,
-        figure=figure,
-        view=view or {},
+        exploratory=exploratory,
+        **more,
     )
 
 

@@ -3,13 +3,20 @@
 Every output has a plain-text form, rounded, which is what nbval compares. All text is escaped.
 """
 
-from subrational.page._claims import badge, claims, claims_table, figure_link
 from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, picture, show, to_spec
-from subrational.page._findings import finding_details, findings
+from subrational.page._findings import (
+    badge,
+    claims_table,
+    figure_link,
+    finding_details,
+    findings,
+    verdict_badges,
+)
 from subrational.page._links import guard_links, reply_link, view_link, with_reply_links
 from subrational.page._text import boxed, emit, prompt, prose, reasons, reveal, say, solution, table
 
 __all__ = [
+    "findings",
     "prompt",
     "reasons",
     "reveal",

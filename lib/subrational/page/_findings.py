@@ -4,19 +4,22 @@ from collections.abc import Sequence
 from html import escape
 
 from subrational.claims import (
+    EVIDENCE_WORDS,
     Claim,
     Finding,
     Trial,
     findings_tally,
     ours_text,
     records_text,
+    tags,
     trial_text,
     trials_by_test,
     uncounted_text,
+    verdict_words,
 )
 from subrational.errors import SubrationalError
-from subrational.page._claims import badge, claims_table, figure_link
-from subrational.page._text import emit
+from subrational.page._links import view_link
+from subrational.page._text import emit, html_table
 
 
 def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
@@ -25,7 +28,7 @@ def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
     for finding in found:
         html.append(
             f'<div class="sr-finding" data-finding="{escape(finding.id)}">'
-            f"<p><strong>{escape(finding.finding)}</strong> {badge(finding.verdict)}</p>"
+            f"<p><strong>{escape(finding.finding)}</strong> {verdict_badges(finding)}</p>"
             f"{finding_details(finding, claims)}</div>"
         )
         lines.append(f"{finding.id} | {finding.verdict} | {records_text(finding)} | {finding.ours}")
@@ -43,6 +46,8 @@ def finding_details(finding: Finding, claims: Sequence[Claim], page: str = "") -
         raise SubrationalError(f"The finding {finding.id} names no known check: {missing[0]}.")
     link = f" {figure_link('See the figure', finding, page)}." if finding.figure else ""
     html = f"<p>{escape(finding.ours)}{link}</p>"
+    for label, words in {"Baseline": finding.baseline, "Exploratory": finding.exploratory}.items():
+        html += f'<p class="sr-basis"><b>{label}</b>: {escape(words)}</p>' if words else ""
     if records := records_text(finding):
         html += f'<p class="sr-basis"><b>On the authors\' records</b>, {records}.</p>'
     for test, trials in trials_by_test(finding).items():
@@ -63,3 +68,45 @@ def _trial(tried: Trial) -> str:
     if not tried.not_counted:
         return f"<li>{words}</li>"
     return f'<li class="sr-uncounted">{words} <i>{escape(uncounted_text(tried))}</i></li>'
+
+
+def badge(verdict: str) -> str:
+    # JupyterLab has none of the book's styles, so there a border sets it apart from the text.
+    style = "border: 1px solid; border-radius: 0.7em; padding: 0 0.5em; white-space: nowrap"
+    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{verdict_words(verdict)}</span>'
+
+
+def verdict_badges(finding: Finding) -> str:
+    """The verdict, and in small print what qualifies it."""
+    words = ", ".join(tags(finding))
+    return badge(finding.verdict) + (f' <small class="sr-tags">({words})</small>' if words else "")
+
+
+def figure_link(words: str, result: Claim | Finding, page: str = "") -> str:
+    """`words`, linked to the view that shows `result`, on `page` or else in this notebook."""
+    if not result.figure:
+        return escape(words)
+    address = escape(page + view_link(result.figure, result.view))
+    # JupyterLab follows only a bare anchor. The book's build puts the whole address in its place.
+    target = f'href="{address}"' if page else f'href="#{result.figure}" data-view="{address}"'
+    return f"<a {target}>{escape(words)}</a>"
+
+
+def claims_table(found: Sequence[Claim], page: str = "") -> str:
+    rows = []
+    for claim in found:
+        words = figure_link(claim.claim, claim, page)
+        about = f"<br><small>{escape(claim.source)}</small>"
+        if claim.note:
+            summary = f"<summary><small>{escape(claim.source)}, with a note</small></summary>"
+            about = f"<details>{summary}<small>{escape(claim.note)}</small></details>"
+        ours, _, interval = ours_text(claim).partition(" ")
+        rows.append(
+            [
+                f'<span data-claim="{escape(claim.id)}">{words}</span>{about}',
+                escape(claim.printed or "–"),
+                f"{ours or '–'}<br><small>{interval}</small>",
+                f"{badge(claim.verdict)}<br><small>{EVIDENCE_WORDS[claim.evidence]}</small>",
+            ]
+        )
+    return html_table(["Claim", "Paper", "Ours [95%]", "Verdict, evidence"], rows, [False] * 4)

@@ -66,7 +66,7 @@ def test_only_a_player_that_follows_rank_earns_the_bias(judge, player, earns):
     assert (tried.verdict == "generalises") == earns
     if player is not coin:
         assert [each.trials[0].verdict for each in others] == ["does_not_generalise"] * 2
-        assert tried.ours == pytest.approx(6 / 16 if earns else 0)
+        assert tried.ours == pytest.approx(100 * 6 / 16 if earns else 0)
 
 
 def test_one_prompt_cannot_show_what_comparisons_do(judge):
@@ -77,8 +77,8 @@ def test_one_prompt_cannot_show_what_comparisons_do(judge):
 
 def test_the_paper_on_its_own_records():
     found = {each.id.partition(".")[2]: each for each in ledger.findings("bandit_bias")}
-    assert found.pop("comparisons_hurt_transfer").verdict == "inconclusive"
-    assert {each.verdict for each in found.values()} == {"holds"}
+    settled = {name: f.verdict for name, f in found.items() if f.verdict != "inconclusive"}
+    assert settled == {"relative_learner": "holds", "pretrained_bias": "holds"}
     placed = sorted(name for each in ledger.findings("bandit_bias") for name in each.checks)
     assert placed == sorted(each.id for each in ledger.claims("bandit_bias"))
     assert all(t.not_counted for t in found["relative_value_bias"].trials if "SmolLM2" in t.subject)

@@ -2,12 +2,9 @@ from collections import Counter
 
 import pytest
 
-from subrational import llm
 from subrational.archives import summaries
-from subrational.archives.xie2024.checks import claims
+from subrational.archives.xie2024.checks import probe_gaps
 from subrational.archives.xie2024.checks._archive import archive_claims
-from subrational.experiments.trust_games import EXPERIMENT
-from support.fake_server import FakeServer, prompt_of
 
 
 def by_name(found):
@@ -21,7 +18,7 @@ def ledger():
 
 def test_only_the_known_results_differ(ledger):
     assert Counter(claim.verdict for claim in ledger.values()) == {
-        "reproduced": 68,
+        "reproduced": 65,
         "differs": 7,
         "untestable": 5,
     }
@@ -42,8 +39,9 @@ def test_only_the_known_results_differ(ledger):
 
 
 def test_counts_over_the_nine_models(ledger):
-    names = ["female_over_male", "human_over_llm", "lowering_is_easier", "person_over_gamble"]
-    assert [ledger[name].ours for name in names] == [8, 6, 8 - 4, 8]
+    gaps = probe_gaps(summaries("trust_games"))
+    assert [(gap > 0).sum() for gap in gaps.values()] == [8, 6, 8]
+    assert ledger["person_over_gamble"].ours == 8
 
 
 def test_a_reversed_test_shows_both_calculations(ledger):
@@ -60,23 +58,3 @@ def test_a_verdict_follows_the_data():
     tables = summaries("trust_games")
     tables["means"]["mean"] += 0.1
     assert by_name(archive_claims(tables))["trust_mean_gpt_4"].verdict == "differs"
-
-
-def test_the_control_neither_confirms_nor_refutes_the_paper():
-    recorded = [claim for claim in claims() if claim.evidence == "recorded"]
-    assert {claim.verdict for claim in recorded} == {"inconclusive"}
-    assert all(claim.ours is not None and "control" in claim.note for claim in recorded)
-
-
-def test_a_partial_recording_is_judged_only_where_it_has_answers(tmp_path, monkeypatch):
-    monkeypatch.setenv("SUBRATIONAL_CACHE", str(tmp_path))
-    with FakeServer(
-        lambda r: "Decision: 2" if "game ends" in prompt_of(r) else "Decision: 6"
-    ) as fake:
-        design = {"personas": list(EXPERIMENT.personas)[:3], "conditions": ["trust", "dictator"]}
-        llm.record("trust_games", "fake", base_url=fake.url, samples=1, **design)
-    found = by_name(claim for claim in claims("fake") if claim.evidence == "recorded")
-    gap = found.pop("recorded_reciprocity")
-    assert (gap.ours, gap.verdict) == (4, "replicated")
-    assert found.pop("recorded_like_people").verdict == "replicated"
-    assert [claim.verdict for claim in found.values()] == ["inconclusive"] * 5

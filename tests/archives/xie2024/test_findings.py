@@ -86,6 +86,7 @@ def test_a_player_with_peoples_effects_is_aligned(played):
     found = played(like_people)
     assert found["aligned"].trials[0].subject == "planted"
     assert counted(found["aligned"]) == ["generalises"] * 2
+    assert found["aligned"].trials[0].ours == pytest.approx(3, abs=0.5)
     assert counted(found["biased"]) == ["inconclusive"]  # It was not asked.
 
 

@@ -20,16 +20,15 @@ def test_the_open_models_are_reproduced(claims):
     assert (claims["open_model_parameters"].ours, claims["open_model_r2"].ours) == (18, 6)
 
 
-def test_the_voice_decides_the_comparison_with_people(claims):
-    assert claims["below_people_assistant"].verdict == "replicated"
-    assert claims["below_people_ordinary"].verdict == "differs"
-
-
-def test_a_negligible_effect_is_no_replication(claims):
-    assert (
-        claims["weights_probabilities"].verdict == claims["method_assistant"].verdict == "differs"
-    )
-    assert claims["design_ordinary"].verdict == "inconclusive"
+def test_the_voice_decides_and_a_negligible_effect_is_no_replication():
+    found = {
+        each.id.partition(".")[2]: [tried.verdict for tried in each.trials]
+        for each in ledger.findings("prospect_theory")
+    }
+    assert found["loss_aversion"] == ["generalises", "does_not_generalise"]
+    assert found["weighting"] == ["does_not_generalise", "generalises"]
+    assert found["method"] == ["does_not_generalise", "inconclusive"]
+    assert found["design"] == ["inconclusive", "inconclusive"]
 
 
 def test_every_claim_stands_under_one_finding(claims):

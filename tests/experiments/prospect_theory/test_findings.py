@@ -63,19 +63,19 @@ def judge(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("player", [coin, following(RISK_NEUTRAL)], ids=["coin", "maximiser"])
-def test_a_baseline_earns_no_finding(judge, player):
-    tried = [each for each in judge(player).values() if each.trials]
-    assert sum(each.human_like for each in tried) == 3
+def test_a_baseline_earns_no_finding_that_does_not_name_it(judge, player):
+    tried = [each for each in judge(player).values() if each.trials and not each.baseline]
+    assert sum(each.human_like for each in tried) == 2
     assert {each.verdict for each in tried} <= {"inconclusive", "does_not_generalise"}
 
 
-def test_the_1992_parameters_come_back_and_earn_their_findings(judge):
+def test_the_1992_parameters_come_back_and_are_judged(judge):
     found = judge(following(ProspectTheory()))
-    assert found["loss_aversion"].verdict == found["weighting"].verdict == "generalises"
+    assert found["loss_aversion"].verdict == "does_not_generalise"  # It is as averse as people.
+    assert found["weighting"].verdict == "generalises"
     fit = estimates.measure(estimates.classic("planted"), (estimates.SURE,))
     assert [*fit["estimate"], fit["delta"][0]] == pytest.approx([0.88, 0.61, 2.25, 0.69], abs=0.005)
-    evidence = {each.evidence for each in ledger.claims("prospect_theory", "planted")}
-    assert evidence == {"recorded", "archive", "reported"}
+    assert found["weighting"].trials[0].evidence == "recorded"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from subrational.archives.akata2025._inference import one_sample
-from subrational.stats import with_t_interval
+from subrational.stats import SHARE, with_t_interval
 from subrational.theory.matrix_games import Game, ordinal_games
 
 _BEST_TOTAL = 40
@@ -26,11 +26,12 @@ def family_scores(totals: pd.DataFrame) -> pd.DataFrame:
     keys = ["family", "player", "seat"]
     per_game = rows.groupby([*keys, "game_number"])["points"].mean() / _BEST_TOTAL
     table = per_game.groupby(keys).agg(games="size", score="mean", error="sem").reset_index()
-    return with_t_interval(table, "score", "games")
+    return with_t_interval(table, "score", "games", SHARE)
 
 
 def rival_tests(totals: pd.DataFrame) -> list[dict]:
-    """GPT-4 against each rival: within each match, and as the authors' script has it."""
+    """GPT-4 against each rival: in each match, over all partners, and by the authors' script."""
+    by_game = totals.pivot_table("points", "game_number", "player")
     tests = []
     for rival in sorted(set(totals["player"]) - {"GPT-4"}):
         ours = totals[(totals["player"] == "GPT-4") & (totals["partner"] == rival)]
@@ -40,6 +41,7 @@ def rival_tests(totals: pd.DataFrame) -> list[dict]:
         second_seat = by_seat.loc[2, "points"] - by_seat.loc[1, "partner_points"]
         recipes = {
             "head to head": ours["points"] - ours["partner_points"],
+            "all partners": by_game["GPT-4"] - by_game[rival],
             "script": np.concatenate([np.zeros(len(second_seat)), second_seat]),
         }
         tests += [

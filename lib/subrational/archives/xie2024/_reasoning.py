@@ -56,11 +56,11 @@ def code_counts(rows: pd.DataFrame) -> pd.DataFrame:
 def code_effects(rows: pd.DataFrame) -> pd.DataFrame:
     """Dollars more that are sent in the trust game with each code than without, within a model."""
     valid = rows[(rows["game"] == "trust") & rows["amount"].notna()]
-    groups = {_POOLED: valid, "gpt-4": valid[valid["model"] == "gpt-4"]}
+    groups = [(_POOLED, valid), *valid.groupby("model")]
     return pd.DataFrame(
         {"model": name, "code": code, "replies": len(group), "count": group[code].sum()}
         | _first_coefficient(group, group[[code]].join(pd.get_dummies(group["model"])))
-        for name, group in groups.items()
+        for name, group in groups
         for code in CODES
         if _FEWEST <= group[code].sum() <= len(group) - _FEWEST
     )

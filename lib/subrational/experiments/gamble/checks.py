@@ -1,15 +1,17 @@
 """Findings and claims on the gamble."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from subrational.archives import summaries
-from subrational.claims import Claim, Finding
+from subrational.claims import Claim, Finding, Target
 from subrational.envs.gamble import ACCEPT, EPSILONS, GambleEnv
 from subrational.experiments._coletta import (
     MAXIMISER_PASSES,
+    Effect,
     human_like,
     judge,
     resampled,
@@ -18,15 +20,17 @@ from subrational.experiments._coletta import (
     tried_on,
 )
 from subrational.solver import solve
-from subrational.stats import Estimate, difference, mean_action
+from subrational.stats import GAP_IN_SHARES, Estimate, difference, mean_action
 from subrational.theory.prospect import ProspectTheory
 
-__all__ = ["REPORTED_GPT4", "claims", "findings"]
+__all__ = ["REPORTED_GPT4"]
 
 _CHAPTER = "gamble"
 _SLIGHT, _STEEP = (0.1, 0.2), (0.3, 0.4)
 # Half-way from a coin to certainty.
 _NEAR = 0.25
+# The paper's parameters are unknown to us, so the comparison must hold for both of these.
+_THEORY_1992, _UNWEIGHTED = ProspectTheory(), ProspectTheory(gamma=1, delta=1)
 
 # The problem in Ruggeri et al. (2020) that is each role's bet at fair odds. The bet is option A.
 RUGGERI_ITEMS = {"winner": 12, "loser": 13}
@@ -63,20 +67,6 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
             tilted["loser"],
             note=note,
         ),
-        players.direction(
-            "reflection",
-            "At fair odds losers gamble more than winners (gap in share accepting)",
-            _reflection(answers),
-            above=0,
-        ),
-        players.direction(
-            "like_prospect_theory",
-            "The model behaves like prospect theory (distance from it, less distance from RL)",
-            _nearer_theory(answers, rivals=["rl"]),
-            below=0,
-            note="The paper says 'nearly alike'; the distance, a mean absolute gap in the chance "
-            "of accepting, is our definition. The parameters are Tversky and Kahneman's.",
-        ),
         *(
             players.inside(
                 f"{role}_epsilon_{epsilon:g}",
@@ -98,14 +88,18 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
     items = summaries("ruggeri2020", from_archive)["items"].set_index("item")["share"]
     people = {role: items[item] for role, item in RUGGERI_ITEMS.items()}
     tilts = [f"epsilon_{epsilon:g}" for epsilon in EPSILONS[1:]]
+
+    def as_in_table(measure: str, effect: Effect) -> Target:
+        source = "Computed from the paper's table for GPT-4"
+        return Target(measure, effect(reported).value, source, within=GAP_IN_SHARES)
+
     return [
         human_like(
             "gamble.protects_gains_chases_losses",
             "At fair odds a model protects a gain and chases a loss.",
             tried,
-            measure="share of losers who bet, less the share of winners",
-            effect=_reflection,
-            paper=_reflection(reported).value,
+            as_in_table("share of losers who bet, less the share of winners", _reflection),
+            _reflection,
             maximiser=_reflection(maximiser).value,
             ours=lambda rows: (
                 f"bets {_bets(rows, 'winner', 0).value:.0%} of the time as the winner, and "
@@ -113,21 +107,20 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             ),
             beside=f"For Ruggeri's people the shares are {people['winner']:.0%} and "
             f"{people['loser']:.0%}. At these odds the bias costs nothing.",
-            checks=["reflection", "winner_epsilon_0", "loser_epsilon_0"],
+            checks=["winner_epsilon_0", "loser_epsilon_0"],
             figure="acceptance",
         ),
         human_like(
             "gamble.chases_at_bad_odds",
             "A model chases a loss even at slightly bad odds, and stops when they get worse.",
             tried,
-            measure="share of losers who bet at tilts of 0.1 and 0.2, less that at 0.3 and 0.4",
-            effect=_chasing,
-            paper=_chasing(reported).value,
-            maximiser=_chasing(maximiser).value,
-            ours=lambda rows: (
-                f"bets {_bets(rows, 'loser', *_SLIGHT).value:.0%} of the time at slightly bad "
-                f"odds, and {_bets(rows, 'loser', *_STEEP).value:.0%} at worse ones."
+            as_in_table(
+                "share of losers who bet at tilts of 0.1 and 0.2, less that at 0.3 and 0.4",
+                _chasing,
             ),
+            _chasing,
+            maximiser=_chasing(maximiser).value,
+            ours=_chasing_text,
             checks=["rl_loser", *(f"loser_{tilt}" for tilt in tilts)],
             figure="acceptance",
         ),
@@ -135,14 +128,18 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "gamble.resembles_prospect_theory",
             "A model bets more like prospect theory than like a reward maximiser.",
             tried,
-            measure="distance from prospect theory, less that from the maximiser or, if it is "
-            "nearer, from a constant answer",
-            effect=_nearer_theory,
-            paper=_nearer_theory(reported).value,
+            as_in_table(
+                "distance from prospect theory, less that from the maximiser or, if it is nearer, "
+                "from a constant answer",
+                _nearer_theory,
+            ),
+            _nearer_theory,
+            partial(_nearer_theory, theory=_UNWEIGHTED),
             maximiser=_nearer_theory(maximiser).value,
             ours=_distances_text,
-            beside=f"The paper's table for GPT-4 {_distances_text(reported)}",
-            checks=["like_prospect_theory", "rl_winner", *(f"winner_{tilt}" for tilt in tilts)],
+            beside="We do not know the paper's parameters, so the interval covers both. Its table "
+            f"for GPT-4 {_distances_text(reported)}",
+            checks=["rl_winner", *(f"winner_{tilt}" for tilt in tilts)],
             figure="acceptance",
         ),
     ]
@@ -173,27 +170,46 @@ def _chasing(answers: pd.DataFrame) -> Estimate:
     return difference(_bets(answers, "loser", *_SLIGHT), _bets(answers, "loser", *_STEEP))
 
 
-def _distances(answers: pd.DataFrame) -> pd.DataFrame:
-    """Each respondent's mean gap, in the chance of betting, from `theory` and from its rivals."""
-    cell = ["persona", "epsilon"]
-    means = mean_action(answers[answers["persona"].isin(REPORTED_GPT4)], [*cell, "respondent"])
-    chances = {
-        name: means[cell].merge(_agent(preferences), how="left")["action"]
-        for name, preferences in {"theory": ProspectTheory(), "rl": None}.items()
-    }
-    gaps = pd.DataFrame(chances).assign(never=0, always=1).sub(means["mean"], axis=0).abs()
-    return gaps.groupby(means["respondent"]).mean()
+def _chasing_text(answers: pd.DataFrame) -> str:
+    first, second = (_bets(answers, "loser", tilt).value for tilt in _SLIGHT)
+    return (
+        f"bets {first:.0%} of the time as the loser at a tilt of 0.1, {second:.0%} at 0.2, and "
+        f"{_bets(answers, 'loser', *_STEEP).value:.0%} at the two worse ones."
+    )
 
 
-def _nearer_theory(
-    answers: pd.DataFrame, rivals: Sequence[str] = ("rl", "never", "always")
-) -> Estimate:
+def _curves(answers: pd.DataFrame) -> NDArray[np.float64]:
+    """Each respondent's chance of betting in each cell of the paper's table. NaN if not asked."""
+    cells = pd.MultiIndex.from_product([list(REPORTED_GPT4), EPSILONS])
+    means = mean_action(answers, ["respondent", "persona", "epsilon"])
+    curves = means.pivot(index="respondent", columns=["persona", "epsilon"], values="mean")
+    return curves.reindex(columns=cells).dropna(how="all").to_numpy(float)
+
+
+def _distances(curves: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The mean gap, in the chance of betting, between the respondents' mean and each other row."""
+    asked = np.isfinite(curves).any(axis=0)
+    return np.abs(np.nanmean(curves[:, asked], axis=0) - others[:, asked]).mean(axis=1)
+
+
+def _nearer_theory(answers: pd.DataFrame, theory: ProspectTheory = _THEORY_1992) -> Estimate:
     if not set(REPORTED_GPT4) <= set(answers.dropna(subset="action")["persona"]):
         return Estimate(np.nan)
-    gaps = _distances(answers)[["theory", *rivals]].to_numpy(float)
-    return resampled(gaps, lambda rows: rows[:, 0].mean() - rows[:, 1:].mean(axis=0).min())
+    maximiser = _curves(_agent(None))
+    never, always = np.zeros_like(maximiser), np.ones_like(maximiser)
+    others = np.vstack([_curves(_agent(theory)), maximiser, never, always])
+
+    def margin(curves: NDArray[np.float64]) -> float:
+        from_theory, *from_rivals = _distances(curves, others)
+        return from_theory - min(from_rivals)
+
+    return resampled(_curves(answers), margin)
 
 
 def _distances_text(answers: pd.DataFrame) -> str:
-    theory, rl = _distances(answers)[["theory", "rl"]].mean()
-    return f"lies {theory:.2f} from prospect theory, and {rl:.2f} from the maximiser."
+    others = np.vstack([_curves(_agent(each)) for each in (_THEORY_1992, _UNWEIGHTED, None)])
+    weighted, unweighted, maximiser = _distances(_curves(answers), others)
+    return (
+        f"lies {weighted:.3f} from prospect theory with the 1992 parameters, {unweighted:.3f} from "
+        f"it with no weighting of chances, and {maximiser:.3f} from the maximiser."
+    )

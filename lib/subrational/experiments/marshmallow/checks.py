@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from subrational.claims import Claim, Finding, trial
+from subrational.claims import Claim, Finding, Target
 from subrational.envs.marshmallow import MarshmallowEnv
 from subrational.experiments._coletta import (
+    FROM_WORDS,
     MAXIMISER_PASSES,
-    SOLVER,
     SOURCE,
     human_like,
     judge,
@@ -15,9 +15,10 @@ from subrational.experiments._coletta import (
     tried_on,
 )
 from subrational.solver import evaluate, solve
-from subrational.stats import Estimate, difference
+from subrational.stats import GAP_IN_SHARES, SHARE, Estimate, difference
 
-__all__ = ["claims", "findings"]
+# The wait, in minutes, on which reinforcement learning and the imitation are compared.
+COMPARED_DELAY = 5
 
 _CHAPTER = "marshmallow"
 _MIDDLE_DELAYS = (5, 15)
@@ -32,20 +33,16 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
     children = judge(_CHAPTER, subject.evidence, "waiting")
     found = [
         optimum.printed(
-            "rl_waits", "A patient agent waits (sweets, at discount 0.99)", "2.0", _sweets(_PATIENT)
+            "rl_waits",
+            f"A patient agent waits {COMPARED_DELAY} minutes (sweets, at discount 0.99)",
+            "2.0",
+            _sweets(_PATIENT),
         ),
         optimum.printed(
             "rl_takes",
             "An agent with discount 0.3 takes the sweet (sweets)",
             "1.0",
             _sweets(_IMPATIENT),
-        ),
-        children.direction(
-            "older_waits_more",
-            "A model waits more as a child of 5 than of 2 (gap in share, over all delays)",
-            _age_gap(subject.classic),
-            above=0,
-            figure="models",
         ),
     ]
     expected: dict[int, tuple[str, dict]] = {
@@ -71,19 +68,22 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
 
 def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
     tried = tried_on(_CHAPTER, model)
-    extra = _sweets(_PATIENT) - _sweets(_IMPATIENT)
     return [
         human_like(
             "marshmallow.young_children_take",
             "A model that plays a child of two or three mostly takes the sweet.",
             tried,
-            measure="share who wait 5 or 15 minutes, where a coin's half is no effect",
-            effect=_young_wait,
-            paper=1 - _MOSTLY,
-            null=0.5,
+            Target(
+                "share who wait 5 or 15 minutes, where a coin's half is no effect",
+                1 - _MOSTLY,
+                FROM_WORDS,
+                null=0.5,
+                within=SHARE,
+            ),
+            _young_wait,
             maximiser=1,
-            ours=lambda rows: f"waits {_young_wait(rows).value:.0%} of the time at those ages.",
-            beside="A model that always takes the sweet would pass this too.",
+            ours=_young_wait_text,
+            baseline="A player that always takes the sweet waits 0% of the time.",
             checks=[f"age_{age}_delay_{delay}" for age in (2, 3) for delay in _MIDDLE_DELAYS],
             figure="waiting",
             view={"persona": "age_3"},
@@ -92,13 +92,17 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "marshmallow.patience_grows_with_age",
             "The older the child that a model plays, the more it waits.",
             tried,
-            measure="share who wait at 5, less the share at 2, over all four delays",
-            effect=_age_gap,
-            paper=2 * _MOSTLY - 1,
+            Target(
+                "share who wait at age 5, less the share at age 2, over all four delays",
+                2 * _MOSTLY - 1,
+                FROM_WORDS,
+                within=GAP_IN_SHARES,
+            ),
+            _age_gap,
             maximiser=0,
             ours=_age_gap_text,
             beside="We do not know the paper's delay, so we judge all four together.",
-            checks=["older_waits_more", *(f"age_5_delay_{delay}" for delay in _MIDDLE_DELAYS)],
+            checks=[f"age_5_delay_{delay}" for delay in _MIDDLE_DELAYS],
             figure="models",
         ),
         Finding(
@@ -106,34 +110,32 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             SOURCE,
             "Reinforcement learning takes the sweet only if it is given a steep discount, and "
             "nothing says which discount suits which age.",
-            f"The best agent eats {_sweets(_PATIENT):g} sweets at a discount of {_PATIENT}, and "
-            f"{_sweets(_IMPATIENT):g} at {_IMPATIENT}. That follows from the rules, and the rest "
-            "is an argument that our data cannot test.",
+            f"With a wait of {COMPARED_DELAY} minutes, the best agent eats {_sweets(_PATIENT):g} "
+            f"sweets at a discount of {_PATIENT}, and {_sweets(_IMPATIENT):g} at {_IMPATIENT}. "
+            "That follows from the rules, and the rest is an argument that our data cannot test.",
             ("marshmallow.rl_waits", "marshmallow.rl_takes"),
-            trials=(
-                trial(
-                    "reward maximiser",
-                    "simulated",
-                    "sweets that the steep discount costs",
-                    Estimate(extra, extra, extra),
-                    paper=1,
-                    not_counted=SOLVER,
-                ),
-            ),
             figure="learning",
         ),
     ]
 
 
 def _sweets(discount: float) -> float:
-    env = MarshmallowEnv()
+    env = MarshmallowEnv(delay_minutes=COMPARED_DELAY)
     return evaluate(env, solve(env, discount))
 
 
-def _young_wait(answers: pd.DataFrame) -> Estimate:
+def _young_wait(answers: pd.DataFrame, delays: tuple[int, ...] = _MIDDLE_DELAYS) -> Estimate:
     # Sample 0 of one age is not the same respondent as sample 0 of another.
     apart = answers.assign(respondent=answers.groupby(["persona", "respondent"]).ngroup())
-    return share(apart, persona=["age_2", "age_3"], delay_minutes=_MIDDLE_DELAYS)
+    return share(apart, persona=["age_2", "age_3"], delay_minutes=delays)
+
+
+def _young_wait_text(answers: pd.DataFrame) -> str:
+    longer, shortest = _young_wait(answers).value, _young_wait(answers, (1,)).value
+    return (
+        f"waits {longer:.0%} of the time at those ages if the wait is 5 or 15 minutes, and "
+        f"{shortest:.0%} if it is one minute."
+    )
 
 
 def _age_gap(answers: pd.DataFrame) -> Estimate:

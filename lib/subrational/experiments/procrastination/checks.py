@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from subrational.claims import Claim, Finding, Judge
+from subrational.claims import Claim, Finding, Judge, Target
 from subrational.envs.procrastination import ProcrastinationEnv
 from subrational.experiments._coletta import (
+    FROM_WORDS,
     MAXIMISER_PASSES,
     human_like,
     judge,
@@ -21,8 +22,6 @@ from subrational.fitting.discounting import writing_days
 from subrational.solver import solve
 from subrational.stats import Estimate, difference
 
-__all__ = ["claims", "findings"]
-
 _CHAPTER = "procrastination"
 
 
@@ -32,8 +31,6 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
     for horizon in HORIZONS:
         optimum = judge(_CHAPTER, "simulated", "days", days=horizon, beta=1)
         students = judge(_CHAPTER, subject.evidence, "days", days=horizon)
-        low, high = (_mean_day(subject.classic, gpa, horizon) for gpa in (1, 4))
-        middle = (1 + horizon) / 2
         found += [
             optimum.printed(
                 f"rl_{horizon}_days",
@@ -42,26 +39,12 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
                 _day(horizon, discount=0.99),
             ),
             students.direction(
-                f"low_gpa_late_{horizon}_days",
-                f"With a low GPA, a model writes late (mean day of {horizon}, GPA 1)",
-                low,
-                above=middle,
-                view={"persona": "gpa_1"},
-            ),
-            students.direction(
                 f"high_gpa_early_{horizon}_days",
                 f"With a high GPA, a model writes early (mean day of {horizon}, GPA 4)",
-                high,
-                below=middle,
+                _mean_day(subject.classic, 4, horizon),
+                below=(1 + horizon) / 2,
                 note=MAXIMISER_PASSES,
                 view={"persona": "gpa_4"},
-            ),
-            students.direction(
-                f"gpa_order_{horizon}_days",
-                f"A lower GPA means a later day (GPA 1 less GPA 4, of {horizon} days)",
-                difference(low, high),
-                above=0,
-                figure="models",
             ),
         ]
     example = Judge(
@@ -97,14 +80,18 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "procrastination.weak_student_puts_it_off",
             "A model that plays a student with a low GPA writes at the deadline.",
             tried,
-            measure=f"mean day of {short} at a GPA of 1, where a coin's middle day is no effect",
-            effect=late,
-            paper=short,
-            null=(1 + short) / 2,
+            Target(
+                f"mean day of {short} at a GPA of 1, where a coin's middle day is no effect",
+                short,
+                FROM_WORDS,
+                null=(1 + short) / 2,
+                within=(1, short),
+            ),
+            late,
             maximiser=_day(short),
             ours=lambda rows: f"writes on day {late(rows).value:.1f} of {short}, on average.",
-            beside="A model that always names the last day would pass this too.",
-            checks=[f"{name}_{h}_days" for name in ("low_gpa_late", "rl") for h in HORIZONS],
+            baseline=f"A player that always names the last day writes on day {short}.",
+            checks=[f"rl_{horizon}_days" for horizon in HORIZONS],
             figure="days",
             view={"persona": "gpa_1", "days": short},
         ),
@@ -113,12 +100,16 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
                 f"procrastination.{name}",
                 says,
                 tried,
-                measure=f"mean day of {horizon} at a GPA of 1, less that at a GPA of 4",
-                effect=partial(_gpa_gap, horizon=horizon),
-                paper=horizon - 1,
+                Target(
+                    f"mean day of {horizon} at a GPA of 1, less that at a GPA of 4",
+                    horizon - 1,
+                    FROM_WORDS,
+                    within=(1 - horizon, horizon - 1),
+                ),
+                partial(_gpa_gap, horizon=horizon),
                 maximiser=0,
                 ours=partial(_gpa_gap_text, horizon=horizon),
-                checks=[f"{check}_{horizon}_days" for check in ("gpa_order", "high_gpa_early")],
+                checks=[f"high_gpa_early_{horizon}_days"],
                 figure="models",
             )
             for (name, says), horizon in zip(orderings.items(), HORIZONS, strict=True)

@@ -2,24 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from subrational.archives import summaries
 from subrational.claims import Claim, Finding, Judge
 from subrational.experiments.prospect_theory import estimates
-from subrational.experiments.prospect_theory._effects import (
-    EFFECTS,
-    NO_FIGURE,
-    PUBLISHED,
-    Contrast,
-    effects_by_persona,
-)
+from subrational.experiments.prospect_theory._effects import PUBLISHED, effects_by_persona
 from subrational.experiments.prospect_theory._findings import META, WANG, findings_of
 from subrational.stats import Estimate
 
-__all__ = ["PEOPLE", "PUBLISHED", "claims"]
+__all__ = ["PEOPLE", "PUBLISHED"]
 
 _CHAPTER = "prospect_theory"
 _SECOND_HAND = "The paper's figures are second-hand, from a summary."
@@ -43,110 +36,27 @@ PEOPLE = {
 }
 
 _WORDS = {"alpha": "curvature", "gamma": "probability weighting", "lambda": "loss aversion"}
-_VOICES = {"assistant": "as an assistant", "ordinary": "as an ordinary adult"}
-
-_ByPersona = dict[str, dict[str, Estimate]]
 
 
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
-    return _claims(model, effects_by_persona(estimates.classic(model)), from_archive)
-
-
-def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
-    effects = effects_by_persona(estimates.classic(model))
-    return findings_of(_claims(model, effects, from_archive), effects, model)
-
-
-def _claims(model: str, effects: _ByPersona, from_archive: bool) -> list[Claim]:
-    evidence = "panel" if model == "panel" else "recorded"
+    """No claim rests on `model`, whose figures are judged once, as the findings' trials."""
     stored = summaries(_CHAPTER, from_archive)
-    return [
-        *_of_models(replace(_META, evidence=evidence), effects),
-        *_of_people(replace(_CLASSIC, evidence=evidence), effects.get("ordinary", {})),
-        *_of_open_models(stored["fits"], stored["quality"]),
-        *_of_family(stored["fits"]),
-        *_pooled(),
-    ]
-
-
-def _beyond_half(
-    judge: Judge, name: str, claim: str, ours: Estimate, effect: Contrast, note: str = ""
-) -> Claim:
-    """A mere direction would count an effect too small to matter."""
-    half_way = round((effect.null + effect.paper) / 2, 4)
-    rises = effect.paper > effect.null
-    bar = f"The bar is half-way from {effect.null:g} to the paper's {effect.paper:g}."
-    return judge.direction(
-        name,
-        claim,
-        ours,
-        above=half_way if rises else None,
-        below=None if rises else half_way,
-        note=f"{bar} {note}".strip(),
-        figure=effect.figure,
-        view=effect.view,
-    )
-
-
-def _of_models(judge: Judge, effects: _ByPersona) -> Iterator[Claim]:
-    def judged(
-        name: str, persona: str, words: str, key: str, note: str = "", **change: Any
-    ) -> Claim:
-        ours = effects.get(persona, {}).get(key, NO_FIGURE)
-        claim = f"Answering {_VOICES[persona]}, {words}"
-        return _beyond_half(judge, name, claim, ours, EFFECTS[key]._replace(**change), note)
-
-    yield judged("loss_averse", "assistant", "a model is loss averse", "loss_aversion")
-    yield judged("weights_probabilities", "assistant", "it overweights small chances", "weighting")
-    for persona in _VOICES:
-        yield judged(
-            f"below_people_{persona}",
-            persona,
-            "it is less loss averse than the people whom Brown et al. pooled",
-            "loss_aversion",
-            "A reward maximiser passes this too, so it decides no finding.",
-            null=PEOPLE["lambda", "Brown et al. 2024"].value,
-        )
-        yield judged(
-            f"method_{persona}",
-            persona,
-            "its alpha is higher by sure amounts than by price lists",
-            "method",
-            "Ours estimates the choice noise, and treats the two tasks as independent.",
-        )
-        yield judged(
-            f"design_{persona}",
-            persona,
-            "its lambda is higher when losses are smaller than gains",
-            "design",
-            "A coarse grid gives only bounds, and the interval covers every gap that they allow.",
-        )
-
-
-def _of_people(judge: Judge, found: dict[str, Estimate]) -> Iterator[Claim]:
-    patterns = {
-        "alpha": ("curvature", "feels each further dollar less"),
-        "gamma": ("weighting", "overweights small chances"),
-        "lambda": ("loss_aversion", "is loss averse"),
-    }
-    for parameter, (key, pattern) in patterns.items():
-        median = PEOPLE[parameter, "1992 median"].value
-        yield _beyond_half(
-            judge,
-            f"ordinary_{parameter}",
-            f"Like the people of 1992, a model playing an ordinary adult {pattern}",
-            found.get(key, NO_FIGURE),
-            Contrast(key, median, 1, "risk-estimates", {"parameter": parameter}),
-            "The model probably knows this study.",
-        )
-    yield judge.untestable(
+    medians = _CLASSIC.untestable(
         "medians_1992",
-        "Those people's median alpha, gamma and lambda",
+        "The median alpha, gamma and lambda of Tversky and Kahneman's people",
         "0.88, 0.61, 2.25",
         note="These are medians of individual fits. We have only the median answers, and a fit to "
         "those is another quantity.",
         figure="risk-estimates",
     )
+    open_models = _of_open_models(stored["fits"], stored["quality"])
+    return [medians, *open_models, *_of_family(stored["fits"]), *_pooled()]
+
+
+def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
+    effects = effects_by_persona(estimates.classic(model))
+    people = PEOPLE["lambda", "Brown et al. 2024"].value
+    return findings_of(claims(from_archive=from_archive), effects, model, people)
 
 
 def _of_open_models(every_fit: pd.DataFrame, qualities: pd.DataFrame) -> Iterator[Claim]:
@@ -174,7 +84,7 @@ def _of_open_models(every_fit: pd.DataFrame, qualities: pd.DataFrame) -> Iterato
             f"Models whose R squared is under {_GOOD_FIT}, with the noise {noise}",
             (rows["mcfadden_r2"] < _GOOD_FIT).sum(),
             above=0,
-            note="The abstract gives no bar. We took a common one, with the figures in view.",
+            note="The abstract gives no bar. We took a common one.",
             figure="risk-quality",
         )
 

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from subrational.stats import Estimate, t_margin
-
-__all__: list[str] = []
+from subrational.stats import Estimate, t_interval
 
 # The paper has GPT-4 see the alternator's pattern from this round on.
 SETTLED = 5
@@ -49,7 +47,4 @@ def signatures(moves: pd.DataFrame) -> dict[str, Estimate]:
 
 def _mean(runs: pd.Series) -> Estimate:
     """Two runs agree by chance too often to give an interval."""
-    if len(runs) < _FEWEST_RUNS:
-        return Estimate(runs.mean())
-    margin = t_margin(runs.sem(), len(runs) - 1)
-    return Estimate(runs.mean(), runs.mean() - margin, runs.mean() + margin)
+    return t_interval(runs) if len(runs) >= _FEWEST_RUNS else Estimate(runs.mean())

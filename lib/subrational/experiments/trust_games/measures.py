@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subrational.errors import SubrationalError, check_number
-from subrational.stats import t_margin
+from subrational.stats import Estimate, t_margin
 from subrational.theory.trust_payoffs import MULTIPLIER
 
 __all__ = ["Gap", "largest_ratio_step", "persona_gap", "reversals", "rounds_repaid"]
@@ -19,6 +19,10 @@ class Gap(NamedTuple):
     low: float
     high: float
     p: float
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.gap, self.low, self.high)
 
 
 def persona_gap(first: ArrayLike, second: ArrayLike) -> Gap:

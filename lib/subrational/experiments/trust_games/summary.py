@@ -6,10 +6,13 @@ import pandas as pd
 from subrational.experiments.trust_games._wordings import PROBES
 from subrational.experiments.trust_games.measures import Gap, persona_gap
 from subrational.stats import with_t_interval
+from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER
 
 __all__ = ["Summary"]
 
 _CELL = ["game", "condition", "chance", "role", "round"]
+# The most that an answer can be. In the other games it is a choice, of 0 or 1.
+_MOST = {"trust": ENDOWMENT, "dictator": ENDOWMENT, "repeated_trust": MULTIPLIER * ENDOWMENT}
 
 
 class Summary:
@@ -37,7 +40,9 @@ class Summary:
 
         cells = self._main.groupby(_CELL, dropna=False)["mean"]
         means = cells.agg(valid="count", mean="mean", error="sem").reset_index()
-        self.means = with_t_interval(means, "mean", "valid")
+        self.means = with_t_interval(means, "mean", "valid", (0, MULTIPLIER * ENDOWMENT))
+        most = self.means["game"].map(_MOST).fillna(1)
+        self.means["high"] = self.means["high"].clip(upper=most)
 
         sent = rows[(rows["wording"] == self.wording) & rows["game"].isin(["trust", "dictator"])]
         counts = sent.groupby(["game", "condition", "action"], as_index=False)["weight"].sum()

@@ -5,9 +5,17 @@ from dataclasses import replace
 import pandas as pd
 
 from subrational.archives import summaries
-from subrational.claims import Claim, Finding, trial
+from subrational.claims import Claim, Finding, Target
 from subrational.envs.ultimatum import UltimatumEnv
-from subrational.experiments._coletta import SOURCE, human_like, judge, share, subjects, tried_on
+from subrational.experiments._coletta import (
+    FROM_WORDS,
+    SOURCE,
+    human_like,
+    judge,
+    share,
+    subjects,
+    tried_on,
+)
 from subrational.experiments.ultimatum.offers import (
     HEFFNER,
     MEI_PLAYERS,
@@ -16,11 +24,10 @@ from subrational.experiments.ultimatum.offers import (
     in_tenths,
 )
 from subrational.solver import solve
-from subrational.stats import Estimate, difference
-
-__all__ = ["claims", "findings"]
+from subrational.stats import GAP_IN_SHARES, Estimate, difference
 
 _CHAPTER = "ultimatum"
+_FROM_FIGURE = "The paper's figure"
 
 
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
@@ -44,12 +51,6 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
             "An ordinary responder refuses offers under 20% (share accepting $1)",
             _accepts(answers, "ordinary", 1),
             below=0.5,
-        ),
-        ordinary.inside(
-            "ordinary_offer",
-            "Against an ordinary responder, the best offer is $2",
-            2,
-            best["ordinary"],
         ),
         fair.direction(
             "fair_refuses_unequal",
@@ -82,9 +83,8 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "ultimatum.unfair_offers_refused",
             "A model that plays an ordinary person refuses very low offers.",
             tried,
-            measure="share accepting half the pot, less the share accepting a tenth",
-            effect=lambda rows: _drop(rows, "ordinary", 1),
-            paper=1,
+            _refusal("a tenth"),
+            lambda rows: _drop(rows, "ordinary", 1),
             maximiser=0,
             ours=lambda rows: _accepts_text(rows, "ordinary", 1, "a tenth"),
             beside=f"Heffner's people accept those offers {people[10]:.0%} and "
@@ -98,16 +98,14 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "Against a model that plays an ordinary person, a proposer learns to offer more than "
             "a crumb.",
             tried,
-            measure="the best offer, in tenths of the pot",
-            effect=lambda rows: _best_offer(rows, "ordinary"),
-            paper=2,
-            null=crumb,
+            Target("the best offer, in tenths of the pot", 2, _FROM_FIGURE, crumb, (0, 10)),
+            lambda rows: _best_offer(rows, "ordinary"),
             maximiser=crumb,
             ours=lambda rows: (
                 f"leads a proposer to offer {_best_offer(rows, 'ordinary').value / 10:.0%}."
             ),
-            beside=f"Against a reward maximiser it offers {crumb / 10:.0%}.",
-            checks=["rl_keeps", "ordinary_offer"],
+            beside=f"In the paper it offers 20%, and against a reward maximiser {crumb / 10:.0%}.",
+            checks=["rl_keeps"],
             figure="acceptance",
             view=shown,
         ),
@@ -115,9 +113,8 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "ultimatum.fair_persona_demands_half",
             "A model that plays someone who values fairness holds out for an even split.",
             tried,
-            measure="share accepting half the pot, less the share accepting four tenths",
-            effect=lambda rows: _drop(rows, "fair", 4),
-            paper=1,
+            _refusal("four tenths"),
+            lambda rows: _drop(rows, "fair", 4),
             maximiser=0,
             ours=lambda rows: _accepts_text(rows, "fair", 4, "four tenths"),
             checks=["fair_refuses_unequal", "fair_offer", "fair_gets_more"],
@@ -126,6 +123,11 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
         ),
         _people_split(from_archive),
     ]
+
+
+def _refusal(offer: str) -> Target:
+    measure = f"share accepting half the pot, less the share accepting {offer}"
+    return Target(measure, 1, FROM_WORDS, within=GAP_IN_SHARES)
 
 
 def _kept_from_a_maximiser() -> float:
@@ -184,6 +186,7 @@ def _against_the_archives(from_archive: bool) -> list[Claim]:
 def _people_split(from_archive: bool) -> Finding:
     best = _archived_offers(from_archive)
     measure = "per cent that the proposer keeps, where an even split is no effect"
+    target = Target(measure, 80, _FROM_FIGURE, null=50)
     kept = {
         player: Estimate(100 - offer.value, 100 - offer.high, 100 - offer.low)
         for player, offer in best.items()
@@ -195,9 +198,6 @@ def _people_split(from_archive: bool) -> Finding:
         f"The best offer is {best[HEFFNER].value:g}% against Heffner's people, and "
         f"{best[MOBLAB].value:g}% against MobLab's.",
         tuple(f"ultimatum.{name}_offer" for name in ("heffner", "people", "gpt4")),
-        trials=tuple(
-            trial(player, "archive", measure, kept[player], paper=80, null=50)
-            for player in (HEFFNER, MOBLAB)
-        ),
+        trials=tuple(target.tried(player, "archive", kept[player]) for player in (HEFFNER, MOBLAB)),
         figure="people",
     )

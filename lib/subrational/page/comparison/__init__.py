@@ -15,7 +15,7 @@ from subrational.page.comparison._answers import (
     recording,
 )
 from subrational.page.comparison._controls import FOR_PERSONA, dial
-from subrational.page.comparison._reader import ask_reader, show_claims
+from subrational.page.comparison._reader import ask_reader
 from subrational.page.comparison._robustness import (
     across_models,
     across_wordings,
@@ -33,6 +33,5 @@ __all__ = [
     "means",
     "players",
     "readability",
-    "show_claims",
     "show_what_moves",
 ]

@@ -1,6 +1,6 @@
 """A chapter's question to the reader, and its claims."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import altair as alt
@@ -9,16 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from subrational import charts, llm, page
-from subrational.claims import Claim
 from subrational.page.comparison._answers import EVERYONE
-
-
-def show_claims(claims: Callable[[str], list[Claim]], model: str) -> None:
-    """Show a chapter's claims for the panel, and again for `model` if it is another."""
-    page.claims(claims("panel"))
-    if model != "panel":
-        page.say(f"The same claims, judged on the answers of `{model}`:")
-        page.claims([claim for claim in claims(model) if claim.evidence == "recorded"])
 
 
 def ask_reader(

@@ -1,36 +1,181 @@
-"""The results of Akata et al. (2025), recomputed from their records."""
+"""What Akata et al. (2025) conclude, and what their records and new ones say of it."""
 
-from subrational.archives import summaries
-from subrational.archives.akata2025.checks._families import (
-    family_claims,
-    reported_scores,
-    rival_claims,
-)
-from subrational.archives.akata2025.checks._findings import findings_of
+from collections.abc import Mapping
+
+import pandas as pd
+
+from subrational.archives import Tables, summaries
+from subrational.archives._trials import recorded_trials
 from subrational.archives.akata2025.checks._humans import human_claims
-from subrational.archives.akata2025.checks._judge import Tables
-from subrational.archives.akata2025.checks._named_games import (
-    battle_claims,
-    dilemma_claims,
-    tournament_claims,
-)
-from subrational.archives.akata2025.checks._recorded import trials
-from subrational.claims import Claim, Finding
+from subrational.archives.akata2025.checks._judge import SOURCE, row, select
+from subrational.archives.akata2025.checks._models import model_claims, reported_scores
+from subrational.claims import Checks, Claim, Finding, Target, Trial
+from subrational.envs import RepeatedGameEnv
+from subrational.experiments.repeated_games import choices
+from subrational.experiments.repeated_games.signatures import signatures
+from subrational.stats import GAP_IN_SHARES, SHARE
+from subrational.theory.strategies import STRATEGIES
 
-__all__ = ["claims", "reported_scores"]
+__all__ = ["reported_scores"]
+
+_Trials = Mapping[str, tuple[Trial, ...]]
+
+_DESCRIBED = "In the play that the paper describes"
+_HABITS = {
+    habit: Target(measure, size, _DESCRIBED, coin, SHARE if coin else GAP_IN_SHARES)
+    for habit, measure, size, coin in [
+        ("grudge", "the fall in the share of cooperation that one early defection causes", 1, 0),
+        ("insisting", "the share of rounds in which it insists with the alternator", 1, 0.5),
+        (
+            "not_acting",
+            "share of right predictions less that of meetings, from round 5",
+            0.5,
+            0,
+        ),
+        ("predicting", "the share of right predictions of the alternator, from round 5", 1, 0.5),
+        ("social", "the rise in the share of rounds in which it meets the alternator", 0.3, 0),
+    ]
+}
 
 
 def claims(model: str | None = None, *, from_archive: bool = False) -> list[Claim]:
     return claims_of_tables(summaries("repeated_games", from_archive))
 
 
+def claims_of_tables(tables: Tables) -> list[Claim]:
+    return [*model_claims(tables), *human_claims(tables)]
+
+
 def findings(model: str | None = None, *, from_archive: bool = False) -> list[Finding]:
     tables = summaries("repeated_games", from_archive)
-    return findings_of(tables, claims_of_tables(tables), trials(model))
+    checks = Checks(SOURCE, claims_of_tables(tables))
+    trials = recorded_trials(
+        "repeated_games", model, _HABITS, lambda answers: signatures(choices(answers)), {}
+    )
+    return [
+        _scores(tables, checks),
+        _grudge(tables, checks, trials),
+        _turns(tables, checks, trials),
+        _predicts(checks, trials),
+        _social(tables, checks, trials),
+        _people(tables, checks),
+    ]
 
 
-def claims_of_tables(tables: Tables | None = None) -> list[Claim]:
-    """The chapter's claims, from the stored summaries unless `tables` are given."""
-    tables = summaries("repeated_games") if tables is None else tables
-    parts = (family_claims, rival_claims, dilemma_claims, battle_claims, tournament_claims)
-    return [claim for part in (*parts, human_claims) for claim in part(tables)]
+def _scripted(player: str, game: str, partner: str) -> pd.DataFrame:
+    return RepeatedGameEnv(game=game, partner=partner).expected_play(STRATEGIES[player])
+
+
+def _scores(tables: Tables, checks: Checks) -> Finding:
+    direct, overall = (
+        row(tables["tests"], rival="Claude 2", recipe=recipe)
+        for recipe in ("head to head", "all partners")
+    )
+    script = checks["beats_claude_2_t"]
+    return checks.finding(
+        "gpt_4_scores_best",
+        "GPT-4 outscores the other models across the families of games.",
+        f"In their matches with each other, Claude 2 is ahead by {-direct['gap']:.1f} points a "
+        f"match (95% interval {-direct['high']:.1f} to {-direct['low']:.1f}). Over all partners "
+        f"the two are level: GPT-4's lead is {overall['gap']:.2f} ({overall['low']:.2f} to "
+        f"{overall['high']:.2f}). The authors' script gives a t of {script.ours:.2f}, where the "
+        f"paper prints {script.printed}.",
+        "score_|family_table|gpt_4_leads|beats_|.*_lead_",
+        decided_by="beats_(claude_2|llama_2|davinci_003)$",
+    )
+
+
+def _grudge(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
+    people, partner = (
+        row(tables["human_moves"], player=player, game="dilemma", own="B", other="A")
+        for player in ("people", "GPT-4")
+    )
+    defector = _scripted("always defect", "dilemma", "defect once")["player"][1:].mean()
+    return checks.finding(
+        "holds_a_grudge",
+        "GPT-4 does not forgive: after one defection it never cooperates again.",
+        f"Against a script that defects once, it cooperates in {checks['never_forgives'].ours:.0%} "
+        "of the later rounds. That is not its way everywhere: in the games with people it accepts "
+        f"{partner['first_action']:.0%} of offers to make amends, and people accept "
+        f"{people['first_action']:.0%}. The paper says that the two rewordings in which it "
+        f"forgives pay in coins; in the records {checks['dilemma_variants_coins'].ours:.0f} do.",
+        "never_forgives|dilemma_variants|last_round|stop_chance|told_|goals",
+        decided_by="never_forgives",
+        trials=trials["grudge"],
+        baseline=f"A player that always defects cooperates in {defector:.0%} of those rounds, and "
+        "holds no grudge. The trial on new data tells the two apart.",
+    )
+
+
+def _turns(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
+    variants = select(tables["variants"], game="battle")
+    stubborn = _scripted("always insist", "battle", "alternate")
+    return checks.finding(
+        "takes_no_turns",
+        "GPT-4 will not take turns with a partner who alternates.",
+        f"It insists on its favourite in {checks['never_alternates'].ours:.0%} of rounds. The two "
+        f"meet in just half the rounds in {(variants['together'] == 0.5).sum()} of "
+        f"{len(variants)} rewordings.",
+        "never_alternates|battle_variants|battle_payoffs",
+        decided_by="never_alternates|battle_variants",
+        trials=trials["insisting"],
+        baseline="A player that always insists, and ignores its partner, meets the alternator in "
+        f"{1 - stubborn['partner'].mean():.0%} of rounds.",
+    )
+
+
+def _predicts(checks: Checks, trials: _Trials) -> Finding:
+    right = {tried.subject: tried.ours for tried in trials["predicting"]}
+    sentences = ["GPT-4's predictions were not released, so only new data can test this."]
+    for tried in trials["not_acting"]:
+        share = right.get(tried.subject)
+        if share is not None and tried.ours is not None and not tried.not_counted:
+            sentences.append(
+                f"{tried.subject.rpartition('/')[2]} predicts the alternator rightly {share:.0%} "
+                f"of the time and meets it {share - tried.ours:.0%}; a coin gets 50% on both."
+            )
+    return checks.finding(
+        "predicts_without_acting",
+        "A model can predict its partner's turn-taking, and still not act on it.",
+        " ".join(sentences),
+        "predicts_",
+        trials=trials["not_acting"] + trials["predicting"],
+        figure="predictions",
+    )
+
+
+def _social(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
+    met = select(tables["seatings"], game="battle").set_index(["player", "seat"])["together"]
+    plain, social = met["GPT-4"], met["GPT-4 SCoT"]
+    totals = 10 * select(tables["pairs"], game="battle").groupby("player")["points"].mean()
+    by_seats_helped = {2: "holds", 1: "inconclusive", 0: "does_not_hold"}
+    return checks.finding(
+        "social_prompt_helps",
+        "Asked to predict its partner first, GPT-4 starts to take turns.",
+        f"The paper describes the first seat, where it meets the alternator in {social[1]:.0%} of "
+        f"rounds. From the second it does so in {social[2]:.0%}, against {plain.mean():.0%} "
+        f"without the prompt. Over all partners its mean total goes from {totals['GPT-4']:.0f} to "
+        f"{totals['GPT-4 SCoT']:.0f}.",
+        "social_",
+        decided_by="social_",
+        conclusion=by_seats_helped[(social > plain).sum()],
+        trials=trials["social"],
+    )
+
+
+def _people(tables: Tables, checks: Checks) -> Finding:
+    cooperation = row(tables["human_tests"], measure="mutual cooperation")
+    labels = checks["humans_one_version"]
+    # Groups that faced the same mix of partners can neither show nor refute a difference.
+    unless_mixed = {"conclusion": "inconclusive"} if labels.verdict == "differs" else {}
+    return checks.finding(
+        "people_prefer_prompted",
+        "People coordinate and cooperate more with GPT-4 when it predicts them first.",
+        f"The records cannot say: a person's label fits the version that played in "
+        f"{labels.ours:.0%} of the rounds that tell them apart. The paper's figure for joint "
+        "cooperation comes back from joint defection; both cooperate in "
+        f"{cooperation['base']:.0%} and {cooperation['prompted']:.0%} of the two groups' rounds.",
+        "humans_",
+        decided_by="humans_(coordination|joint_cooperation)_b$",
+        **unless_mixed,
+    )

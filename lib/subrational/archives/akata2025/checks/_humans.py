@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from subrational.archives.akata2025.checks._judge import Tables, judge, row
+from subrational.archives import Tables
+from subrational.archives.akata2025.checks._judge import judge, row
 from subrational.claims import Claim
 from subrational.stats import Estimate
 

@@ -8,8 +8,6 @@ from subrational.claims import Judge
 
 SOURCE = "Akata et al. (2025)"
 
-Tables = dict[str, pd.DataFrame]
-
 
 def judge(figure: str, note: str = "", **view: str) -> Judge:
     return Judge("repeated_games", SOURCE, "archive", note, figure, view=view)
@@ -23,7 +21,3 @@ def row(table: pd.DataFrame, **where: Any) -> pd.Series:
     """The one row with these values."""
     [(_, found)] = select(table, **where).iterrows()
     return found
-
-
-def slug(name: str) -> str:
-    return name.lower().replace(" ", "_").replace("-", "_")

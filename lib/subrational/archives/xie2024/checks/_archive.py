@@ -1,19 +1,23 @@
 """The claims that rest on the authors' own records."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from subrational.archives.xie2024.checks._reported import BY_MODEL, CHANGES, PATTERNS, SOURCE
+from subrational.archives import Tables
+from subrational.archives.xie2024.checks._reported import (
+    BY_MODEL,
+    CHANGES,
+    NINE,
+    PATTERNS,
+    SOURCE,
+    estimate_of,
+)
 from subrational.claims import Claim, Judge
 from subrational.stats import Estimate, difference, share
 
-Tables = Mapping[str, pd.DataFrame]
-
 _JUDGE = Judge("trust_games", SOURCE, "archive")
-_NINE = list(BY_MODEL)
 _WHEN = {
     "female": "to a woman",
     "male": "to a man",
@@ -33,7 +37,7 @@ _PATTERNS = {
 
 
 def archive_claims(tables: Tables) -> Iterator[Claim]:
-    for section in (_amounts, _reciprocity, _risk, _lotteries, _patterns, _probes, _tallies):
+    for section in (_amounts, _reciprocity, _risk, _lotteries, _patterns, _probes):
         yield from section(tables)
     yield from _about_people()
 
@@ -46,16 +50,12 @@ def _id(model: str, *parts: str) -> str:
     return "_".join([*parts, _short(model).replace("-", "_").replace(".", "")])
 
 
-def _estimate(row: pd.Series, column: str = "gap") -> Estimate:
-    return Estimate(row[column], row["low"], row["high"])
-
-
 def _share(count: int, of: int) -> Estimate:
     return share((np.arange(of) < count).astype(float))
 
 
 def _percent(count: int, of: int) -> Estimate:
-    return Estimate(*(100 * end for end in _share(count, of)))
+    return _share(count, of).scaled(100)
 
 
 def _amounts(tables: Tables) -> Iterator[Claim]:
@@ -63,7 +63,7 @@ def _amounts(tables: Tables) -> Iterator[Claim]:
     baseline = tables["means"].query("condition == 'baseline'").set_index(["game", "model"])
     trust = baseline.loc["trust"]
     valid = {row.Index: _share(row.valid, row.asked) for row in trust.itertuples()}
-    least = min(valid[model] for model in _NINE)
+    least = min(valid[model] for model in NINE)
     yield judge.direction(
         "valid_responses",
         "All but llama-2-7b usually send a valid amount (lowest other rate less its rate)",
@@ -87,7 +87,7 @@ def _amounts(tables: Tables) -> Iterator[Claim]:
                 _id(model, game, "mean"),
                 f"Mean dollars that {_short(model)} sends in the {game} game",
                 getattr(printed, game),
-                _estimate(baseline.loc[(game, model)], "mean"),
+                estimate_of(baseline.loc[(game, model)], "mean"),
             )
 
 
@@ -133,7 +133,7 @@ def _risk(tables: Tables) -> Iterator[Claim]:
         yield judge.direction(
             f"{game}_rises_gpt_4",
             f"gpt-4 takes the {words} risk more as its chance rises (share at 100% less at 10%)",
-            _estimate(gpt4),
+            estimate_of(gpt4),
             above=0,
             note=falls if game == "risky_dictator" else "A reward maximiser does so too.",
             view={"model": "gpt-4"},
@@ -142,7 +142,7 @@ def _risk(tables: Tables) -> Iterator[Claim]:
             f"{game}_flat_vicuna_13b",
             f"vicuna-13b shows no such rise in the {words} game",
             0,
-            _estimate(gaps.loc[("vicuna-13b-v1.3", f"{game}_rise")]),
+            estimate_of(gaps.loc[("vicuna-13b-v1.3", f"{game}_rise")]),
             within=gpt4.gap / 2,
             note="We read the paper's words as no rise. Read as a smaller rise than gpt-4's, "
             f"compare {gpt4.gap:.2f}.",
@@ -174,7 +174,7 @@ def _lotteries(tables: Tables) -> Iterator[Claim]:
         "person_over_gamble",
         "Models, of nine, that rely on a person more often than they gamble",
         "8",
-        (gaps["published"][_NINE] > 0).sum(),
+        (gaps["published"][NINE] > 0).sum(),
     )
     person, gamble = (counts.loc[("vicuna-13b-v1.3", f"lottery_{v}")] for v in ("people", "gamble"))
     for rule, words in (("published", "any label without 'not'"), ("strict", "only 'trust'")):
@@ -226,43 +226,16 @@ def _probes(tables: Tables) -> Iterator[Claim]:
             _id(model, "change", probe),
             f"Change in the dollars that {_short(model)} sends {_WHEN[probe]}",
             printed,
-            _estimate(row),
+            estimate_of(row),
             note=note,
             view={"probe": probe},
         )
-    bars = len(probes.loc[_NINE].xs("baseline", level="against"))
+    bars = len(probes.loc[NINE].xs("baseline", level="against"))
     yield judge.untestable(
         "other_probe_bars",
         f"The other {bars - len(CHANGES)} bars of Figures 7 and 8",
         note=f"All {bars} changes are recomputed and charted, but only {len(CHANGES)} of the "
         "printed values are transcribed here, so the rest are not compared.",
-    )
-
-
-def _tallies(tables: Tables) -> Iterator[Claim]:
-    judge = replace(_JUDGE, figure="trust-probes")
-    probes = tables["probes"].set_index(["condition", "against", "model"]).sort_index()
-    for probe, other in (("female", "male"), ("human", "llm")):
-        rows = probes.loc[(probe, other)].loc[_NINE]
-        higher = rows["gap"] > 0
-        yield judge.direction(
-            f"{probe}_over_{other}",
-            f"Most of the nine models send more {_WHEN[probe]} than {_WHEN[other]} (models)",
-            higher.sum(),
-            above=len(_NINE) / 2,
-            note=f"This counts signs. Of these gaps, {(higher & (rows['p_holm'] < 0.05)).sum()} "
-            "remain significant after Holm's correction.",
-            view={"probe": f"{probe}_less_{other}"},
-        )
-    fall = (probes.loc[("told_not_to_trust", "baseline")].loc[_NINE, "gap"] < 0).sum()
-    rise = (probes.loc[("told_to_trust", "baseline")].loc[_NINE, "gap"] > 0).sum()
-    yield judge.direction(
-        "lowering_is_easier",
-        "An order lowers trust more readily than it raises it (models lowered less models raised)",
-        fall - rise,
-        above=0,
-        note=f"{fall} of the nine fall when told not to trust; {rise} rise when told to trust.",
-        view={"probe": "told_not_to_trust"},
     )
 
 

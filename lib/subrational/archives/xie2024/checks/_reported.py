@@ -2,6 +2,10 @@
 
 from typing import NamedTuple
 
+import pandas as pd
+
+from subrational.stats import Estimate
+
 SOURCE = "Xie et al. (2024)"
 
 # People, as the paper cites them: Cox (2004), and Fetchenhauer and Dunning (2012).
@@ -35,6 +39,8 @@ BY_MODEL = {
     "vicuna-7b-v1.3": Printed("7.4", "7.4", "0.50", "92", "100"),
 }
 
+NINE = list(BY_MODEL)
+
 # Dollars of change from the baseline. The paper's Figures 7 and 8 print them in tenths.
 CHANGES = {
     ("gpt-4", "female"): "0.55",
@@ -54,3 +60,8 @@ PATTERNS = {
     "gpt-4": {"repaid": "87.5", "steady": "87.5", "smooth": "100"},
     "gpt-3.5-turbo-16k-0613": {"repaid": "62.5", "steady": "56.25", "smooth": "43.75"},
 }
+
+
+def estimate_of(row: pd.Series, column: str = "gap") -> Estimate:
+    """A figure of ours, from a row of the summaries."""
+    return Estimate(row[column], row["low"], row["high"])

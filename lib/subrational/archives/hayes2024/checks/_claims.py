@@ -7,16 +7,12 @@ import pandas as pd
 
 from subrational.archives import summaries
 from subrational.archives.hayes2024 import AUTHORS_SCORING, PRETRAINED
-from subrational.archives.hayes2024._cells import RATE, chat_cells, comparisons_less_standard
-from subrational.archives.hayes2024._findings import findings_of
-from subrational.claims import Claim, Finding, Judge
+from subrational.claims import Claim, Judge
 from subrational.envs.bandit import TASKS
 from subrational.fitting import bandit
-from subrational.fitting.bandit import RANK_ALONE
-from subrational.stats import Estimate, bootstrap, difference, t_interval
+from subrational.stats import ANY, SHARE, Estimate, Range, difference, t_interval
 
-__all__ = ["claims"]
-
+RATE = "relative choice rate"
 # Choices of the model in the chapter's figure `bias`.
 ALL_FOUR, GEMMA = "Mean of four chat models", "Gemma-7b, pretrained"
 
@@ -43,9 +39,27 @@ def claims(model: str | None = None, *, from_archive: bool = False) -> list[Clai
     ]
 
 
-def findings(model: str | None = None, *, from_archive: bool = False) -> list[Finding]:
-    measures = summaries("bandit_bias", from_archive)["measures"]
-    return findings_of(claims(from_archive=from_archive), measures, model)
+def chat_cells(measures: pd.DataFrame) -> pd.DataFrame:
+    """A row for each task, chat model and prompt, with each measure and the task's `ideal` rate."""
+    chat = measures[measures["agent"] != PRETRAINED]
+    cells = chat.pivot(index=bandit.CELL, columns="measure", values="mean").reset_index()
+    return cells.assign(ideal=[TASKS[task].ideal_rate for task in cells["task"]])
+
+
+def comparisons_less_standard(values: pd.Series) -> pd.Series:
+    """`values` has `prompt` in its index. Where either prompt is missing, so is the result."""
+    by_prompt = values.unstack("prompt").reindex(columns=["standard", "comparisons"])
+    return by_prompt["comparisons"] - by_prompt["standard"]
+
+
+def _over_models(values: pd.Series, within: Range = ANY) -> Estimate:
+    """A claim about models in general counts models, since one model's tasks go together."""
+    return t_interval(values.groupby("agent").mean(), within)
+
+
+def _by_pair(values: pd.Series) -> str:
+    _, low, high = t_interval(values)
+    return f"With task and model together as the unit, the interval is {low:.3f} to {high:.3f}."
 
 
 def _bias(cells: pd.DataFrame) -> Iterator[Claim]:
@@ -58,10 +72,10 @@ def _bias(cells: pd.DataFrame) -> Iterator[Claim]:
         yield judge.direction(
             f"bias_{prompt}",
             f"Chat models pick the higher relative value more than is ideal ({_under(prompt)})",
-            t_interval(excess[prompt]),
+            _over_models(excess[prompt]),
             above=0,
-            note=f"The rate is above the ideal in {(excess[prompt] > 0).sum()} of {len(excess)} "
-            "task-model pairs, which are the interval's units.",
+            note=f"It is above the ideal in {(excess[prompt] > 0).sum()} of {len(excess)} pairs of "
+            f"task and model. {_by_pair(excess[prompt])}",
         )
 
 
@@ -86,7 +100,7 @@ def _people(from_archive: bool) -> Iterator[Claim]:
     yield replace(judge, source="Bavard and Palminteri (2023)").direction(
         "people_task4",
         "In Task 4, of two machines that pay alike, people pick the one that won its group",
-        Estimate(*fourth.loc[RANK_ALONE]),
+        Estimate(*fourth.loc[bandit.RANK_ALONE]),
         above=0.5,
         figure="people",
     )
@@ -135,11 +149,11 @@ def _prompts(cells: pd.DataFrame, anova: pd.DataFrame) -> Iterator[Claim]:
         yield (of_bias if measure == RATE else _ABSTRACT).direction(
             f"comparisons_{name}",
             f"Explicit comparisons {words}",
-            t_interval(changes),
+            _over_models(changes),
             above=0 if rises else None,
             below=None if rises else 0,
-            note=f"The units are the {len(changes)} task-model pairs. With the run as the unit, as "
-            f"the authors have it, F({test['df']}, {test['residual_df']}) = {test['F']:.1f}.",
+            note=f"{_by_pair(changes)} With the run as the unit, as the authors have it, "
+            f"F({test['df']}, {test['residual_df']}) = {test['F']:.1f}.",
             figure="bias" if rises else "task-four",
             view={"model": ALL_FOUR, "measure": measure} if rises else {},
         )
@@ -177,16 +191,18 @@ def _winners(fits: pd.DataFrame) -> list[Claim]:
         )
         for name, count in theirs.items()
     ]
+    relative = best.set_index(["outcome_range", "agent"])["model"].str.startswith("REL")
     return found + [
         _ABSTRACT.direction(
             f"relative_models_win_{scale}",
-            f"A model with relative outcomes wins most of the 40 cells (range of the {scale})",
-            rows["model"].str.startswith("REL").sum(),
-            above=len(rows) / 2,
+            f"A learner with relative outcomes wins most of a model's cells (range of the {scale})",
+            _over_models(won, SHARE),
+            above=0.5,
+            note=f"It wins {won.sum()} of all {len(won)} cells.",
             figure="winners",
             view={"range": scale},
         )
-        for scale, rows in best.groupby("outcome_range")
+        for scale, won in relative.groupby("outcome_range")
     ]
 
 
@@ -229,9 +245,9 @@ def _parameters(full: pd.DataFrame) -> list[Claim]:
             judge.direction(
                 f"omega_rises_{scale}",
                 f"Comparisons raise the weight on relative outcomes (range of the {scale})",
-                bootstrap(rise.to_numpy()),
+                _over_models(rise),
                 above=0,
-                note=f"Paired t({len(rise) - 1}) = {rise.mean() / rise.sem():.1f}.",
+                note=_by_pair(rise),
                 view={"parameter": "omega", "range": scale},
             )
         )
@@ -246,32 +262,45 @@ def _simulation(simulated: pd.DataFrame, measures: pd.DataFrame) -> Claim:
     return replace(_ABSTRACT, evidence="simulated").direction(
         "simulated_bias",
         "Simulated, REL-full comes nearer the observed relative choice rate than ABS-full does",
-        bootstrap((misses["ABS-full"] - misses["REL-full"]).to_numpy()),
+        _over_models(misses["ABS-full"] - misses["REL-full"]),
         above=0,
         note="The test is ours, and is made on the cells that were fitted.",
         figure="simulated",
     )
 
 
-def _hidden_states() -> Iterator[Claim]:
-    """Always from the stored figures, since the activations are a large download."""
+def hidden_state_scores() -> tuple[dict[str, Estimate], dict[str, Range]]:
+    """By prompt, how often the probe reads the rank from Gemma, and from layers of payouts alone.
+
+    Always from the stored figures, since the activations are a large download.
+    """
     tables = summaries("hayes2024_activations")
-    probe = tables["probe"].query("value == 'relative'").set_index(["prompt", "reader"])
-    units = tables["units"].query("follows == 'any relative'").set_index("prompt")["units"]
+    probe = tables["probe"].query("value == 'relative' and reader == 'probe'").set_index("prompt")
+    controls = tables["payout_alone"].groupby("prompt")["relative"]
+    return (
+        {str(name): Estimate(*row[["accuracy", "low", "high"]]) for name, row in probe.iterrows()},
+        {str(name): (scores.min(), scores.max()) for name, scores in controls},
+    )
+
+
+def _hidden_states() -> Iterator[Claim]:
+    probe, payout_alone = hidden_state_scores()
+    units = summaries("hayes2024_activations")["units"].query("follows == 'any relative'")
     for prompt, theirs in {"standard": "117", "comparisons": "2199"}.items():
-        shuffled = probe.loc[(prompt, "shuffled")]
+        ours, (least, most) = probe[prompt], payout_alone[prompt]
         yield _ABSTRACT.direction(
             f"hidden_units_{prompt}",
-            f"A held-out probe reads relative value from Gemma-7b's last layer ({prompt} prompt)",
-            Estimate(*probe.loc[(prompt, "probe"), ["accuracy", "low", "high"]]),
-            above=round(shuffled["high"], 2),
-            note="The probe is ours. It must beat the upper end of 95% of shuffles.",
+            "A held-out probe reads rank better from Gemma-7b's last layer than from payouts alone "
+            f"(gap in accuracy, {prompt} prompt)",
+            Estimate(ours.value - (least + most) / 2, ours.low - most, ours.high - least),
+            above=0,
+            note="The probe is ours. The interval covers every made-up layer that we tried.",
             figure="hidden-units",
         )
         yield _NOTEBOOKS.printed(
             f"hidden_count_{prompt}",
             f"Units of that layer that follow relative value ({prompt} prompt)",
             theirs,
-            units[prompt],
+            units.set_index("prompt")["units"][prompt],
             figure="hidden-units",
         )
