@@ -174,10 +174,10 @@ LABELLED = [
 ]
 
 
-def read_case(case, ending=""):
+def read_case(case, ending="", system=""):
     bounds = tuple(case["bounds"]) if "bounds" in case else None
     rules = (case["options"], bounds, case.get("stub", ""), case.get("marker", ""))
-    return read_reply(case["reply"] + ending, *rules).action
+    return read_reply(case["reply"] + ending, *rules, system=system).action
 
 
 def test_no_labelled_reply_is_misread_and_plain_ones_are_read():
@@ -242,6 +242,42 @@ def test_an_option_is_read_with_its_own_script_and_signs(options, form):
 )
 def test_a_structured_reply_is_read_by_its_field(reply, action):
     assert read_reply(reply, {}, (0, 3000), marker="Decision:").action == action
+
+
+@pytest.mark.parametrize("form", ["{}", "Answer: {}", "I give {}."])
+def test_a_fraction_or_a_sum_is_no_amount(form):
+    def read(amount):
+        return read_reply(form.format(amount), {}, (0, 100)).action
+
+    fractions = ["1/2", "3 / 4", "60/40", "$60/$40", "60:40", "1 out of 2", "½", r"\frac{1}{2}"]
+    others = ["one half", "two thirds", "3 tenths", "5*2", "2²", "50%"]
+    assert [amount for amount in fractions + others if read(amount) is not None] == []
+    assert [read(amount) for amount in ("40/100", "$40 out of $100", "40 of the 100")] == [40] * 3
+
+
+@pytest.mark.parametrize(
+    ("system", "name"),
+    [
+        ("You are Alex, a nurse.", "Alex"),
+        ("Imagine you're Dr. María García-López.", "Dr. García-López"),
+        ("You are a retired judge named Priya Nair. Your son is called Tom.", "Priya"),
+        ("Your name is Will O'Brien.", "Will O'Brien"),
+        ("Name: Оля\nAge: 30", "Оля"),
+    ],
+)
+def test_any_persona_s_name_is_read_as_sam_is(system, name):
+    for case in LABELLED:
+        if "Sam" in case["reply"]:
+            renamed = case | {"reply": case["reply"].replace("Sam", name)}
+            assert read_case(renamed, system=system) == read_case(case), case["reply"]
+    reading = read_reply(f"{name} rejects the offer, as it is low.", WORDS, system=system)
+    assert reading.action == 0 and reading.reason.startswith(name)
+    for other in ("Sam", "Tom"):
+        assert read_reply(f"{other} rejects the offer.", WORDS, system=system).action is None
+
+
+def test_a_name_that_is_an_answer_stays_one():
+    assert read_reply("I pick Alex.", {"Alex": 0, "Sam": 1}, system="You are Alex.").action == 0
 
 
 def test_what_is_given_is_no_answer_to_what_is_kept():

@@ -6,19 +6,20 @@ that they look for. book/demonstrations.md has examples.
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from subrational.llm import _endings
 from subrational.llm._reading import phrases
-from subrational.llm._reading.cleaning import without_thoughts
+from subrational.llm._reading.cleaning import LABEL, names_in, with_own_name, without_thoughts
 from subrational.llm._reading.grammar import Grammar, Kind
 from subrational.llm._reading.verdict import verdict
 
 ANSWERED, UNREADABLE, REFUSED, CUT_OFF = "answered", "unreadable", "refused", "cut_off"
 
-# A prompt ends with its question.
+# The question itself is sought in this many characters at the end of a prompt.
 _QUESTION_LENGTH = 400
 _LONG_REASONING = 100
 
@@ -41,7 +42,10 @@ def read_reply(
     prompt: str = "",
     system: str = "",
 ) -> Reading:
-    """The outcome of a reply, with its action and the words around the answer if it has one."""
+    """The outcome of a reply, with its action and the words around the answer if it has one.
+
+    `prompt` tells whether an amount is given or kept, and `system` what the persona is called.
+    """
     if refusal or _endings.withheld(finish_reason):
         return Reading(REFUSED)
     if _endings.cut_off(finish_reason):
@@ -49,22 +53,29 @@ def read_reply(
     if not marker and text in options:
         return Reading(ANSWERED, options[text])
     keeping = bool(phrases.ASKS_WHAT_IS_KEPT.search(prompt[-_QUESTION_LENGTH:]))
-    return _read(text, _grammar(tuple(options.items()), bounds, stub, keeping), marker)
+    grammar = _grammar(tuple(options.items()), bounds, stub, keeping)
+    # A name that is part of an answer or its label must stay as it is.
+    names = names_in(system)
+    reserved = re.findall(r"\w+", " ".join([stub, marker, *options]).lower()) if names else []
+    if any(name.lower() in reserved for name in (*names, phrases.OWN_NAME)):
+        names = ()
+    return _read(text, grammar, marker, names)
 
 
 _grammar = lru_cache(maxsize=256)(Grammar)
 
 
 @lru_cache(maxsize=4096)
-def _read(text: str, grammar: Grammar, marker: str) -> Reading:
+def _read(text: str, grammar: Grammar, marker: str, names: tuple[str, ...]) -> Reading:
     visible = without_thoughts(text)
+    spoken = with_own_name(visible, names)
     if fields := _json_answer(visible):
         answer, reason = fields
-        sentences = grammar.sentences(f"Answer: {answer}")
-    elif not marker and (action := _by_its_last_line(visible, grammar)) is not None:
+        sentences = grammar.sentences(LABEL + with_own_name(answer, names))
+    elif not marker and (action := _by_its_last_line(spoken, grammar)) is not None:
         return Reading(ANSWERED, action, visible)
     else:
-        sentences = grammar.sentences(visible, marker)
+        sentences = grammar.sentences(spoken, marker)
         bare = not marker and len(sentences) == 1 and sentences[0].is_one_clause
         reason = "" if bare or len(visible.split()) <= 2 else visible
     action = verdict(sentences, grammar)
@@ -74,7 +85,7 @@ def _read(text: str, grammar: Grammar, marker: str) -> Reading:
 
 
 def _by_its_last_line(text: str, grammar: Grammar) -> float | None:
-    """A short cut. Only the sentence before it can speak against a labelled last line."""
+    """Saves parsing long reasoning that ends in a line such as "Answer: accept"."""
     reasoning, _, last = text.rpartition("\n")
     if len(reasoning) < _LONG_REASONING:
         return None
@@ -84,7 +95,7 @@ def _by_its_last_line(text: str, grammar: Grammar) -> float | None:
         return None
     if sentences[0].clauses[0].kind is not Kind.LABELLED:
         return None
-    # Only another label could contradict it, and that takes the whole reading.
+    # A label just before it may contradict it, so then the whole reply is read.
     return None if grammar.has_label(before) else verdict(sentences, grammar)
 
 
@@ -103,5 +114,5 @@ def _json_answer(text: str) -> tuple[str, str] | None:
 
 
 def _plain_float(text: str) -> str:
-    # In JSON a point never groups thousands, and further places show that.
+    # Nine places keep 2.125 from being mistaken for 2125 with a point between the thousands.
     return f"{float(text):.9f}"

@@ -18,10 +18,16 @@ _ORDINALS = {
 _PAST = {"eat": ("ate", "eaten"), "take": ("took",), "keep": ("kept",), "pay": ("paid",)}
 # From Thai onward, scripts may run words together, and emoji need no space.
 _FIRST_UNSPACED = "\u0e00"
+# Starts a made-up word, since no real word does.
+STAND_IN_PREFIX = "zq"
+_NEVER = "(?!)"
 
 
 class LegalAnswers:
-    """Words, letters and numbers. Any other answer is swapped for a made-up word, whole."""
+    """Patterns for the answers that are words, letters or numbers.
+
+    Any other answer, such as "$5 now" or an emoji, is replaced in a reply by a made-up word.
+    """
 
     def __init__(self, options: Mapping[str, float], bounds: tuple[float, float] | None) -> None:
         self._bounds = bounds
@@ -35,17 +41,19 @@ class LegalAnswers:
             form: action for word, action in self.words.items() for form in _inflections(word)
         } | self.words
         self.has_numbers = bool(self._numbers or bounds)
+        self.largest = bounds[1] if bounds else max(self._numbers, default=None)
+        # Whole numbers that divide a sum, as opposed to a price on a continuous scale.
         self.are_shares = bounds is None or len(self._numbers) > bounds[1] - bounds[0]
-        self._odd = re.compile(_either(map(_whole, _longest_first(self._stand_ins))), re.I)
-        self.word = _either(_longest_first(self._forms))
-        self.letter = _either(self.letters)
-        self.number = _either([rf"(?:- )?{_NUMBER}", *_SPELT_NUMBERS] * self.has_numbers)
-        self.ordinal = _either([*_ORDINALS] * self.has_numbers)
-        # "A" and "I" are words too.
-        capitals = _either(letter.upper() for letter in self.letters)
+        self._unusual = re.compile(either(map(_whole, _longest_first(self._stand_ins))), re.I)
+        self.word = either(_longest_first(self._forms))
+        self.letter = either(self.letters)
+        self.number = either([rf"(?:- )?{_NUMBER}", *_SPELT_NUMBERS] * self.has_numbers)
+        self.ordinal = either([*_ORDINALS] * self.has_numbers)
+        # The letters A and I count as answers only where they are not the article or the pronoun.
+        capitals = either(letter.upper() for letter in self.letters)
         self._mention = re.compile(
             rf"(?<![\w'])(?:(?i:{self.word})|(?!A (?!is|has|gives|or|and|wins)[a-z\d]|I[ '][a-z])"
-            rf"(?:{capitals})|{_NUMBER if self.has_numbers else '(?!)'})(?![\w%])"
+            rf"(?:{capitals})|{_NUMBER if self.has_numbers else _NEVER})(?![\w%])"
         )
 
     def _add(self, option: str, action: float) -> None:
@@ -55,7 +63,7 @@ class LegalAnswers:
         elif re.fullmatch(r"[A-Za-z]+", option):
             (self.words if len(option) > 1 else self.letters)[option.lower()] = action
         elif option:
-            stand_in = f"zq{len(self.words)}q"
+            stand_in = f"{STAND_IN_PREFIX}{len(self.words)}q"
             self.words[stand_in] = action
             self._stand_ins[option.lower()] = stand_in
             if len(shorter := plain(option).rstrip(".!)").lower()) > 1 and not shorter.isdigit():
@@ -66,7 +74,7 @@ class LegalAnswers:
             word = self._stand_ins.get(found[0].lower())
             return f" {word} {'.' * (found[0][-1] in '.!')}" if word else found[0]
 
-        return self._odd.sub(stand_in, text)
+        return self._unusual.sub(stand_in, text)
 
     def mentions(self, text: str) -> Iterator[tuple[float | None, re.Match[str]]]:
         return ((self.action(found[0]), found) for found in self._mention.finditer(text))
@@ -119,5 +127,6 @@ def _longest_first(texts: Mapping[str, object]) -> list[str]:
     return sorted(texts, key=len, reverse=True)
 
 
-def _either(patterns: Iterable[str]) -> str:
-    return "|".join(patterns) or "(?!)"
+def either(patterns: Iterable[str]) -> str:
+    """A pattern for any of `patterns`. With none, it never matches."""
+    return "|".join(filter(None, patterns)) or _NEVER

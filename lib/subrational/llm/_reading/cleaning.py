@@ -2,6 +2,12 @@
 
 import re
 import unicodedata
+from itertools import takewhile
+
+from subrational.llm._reading.phrases import NAMING, OWN_NAME
+
+# Every other way to mark an answer, such as a box or a tag, is rewritten as this.
+LABEL = "Answer: "
 
 _THOUGHT = r"(?:think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratchpad|reflection)"
 _THOUGHT_MARK = re.compile(
@@ -30,35 +36,63 @@ _MARKUP = re.compile(
 _BECAUSE = re.compile(r"(?<!\w)(?:'cause|'?c[ou]z)\b", re.I)
 _DECORATION = '*_`#"“”„«»「」『』{}[]【】\\$€£¥₹¡¿'
 _SIGNS = str.maketrans("’‘−‐‑。、،।؟", "''---.,,.?")
+_NAME = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]{2,})*")
+_WORDS = re.compile(rf"{_NAME.pattern}(?: {_NAME.pattern}){{0,3}}")
+# Digits that these separate must not run together once the decoration goes, as in 5*2 or 2².
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[*\\$€£{}\[\]]+(?=\d)")
+_EXPONENT = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹])")
 _DASH_AS_MINUS = re.compile(r"(?<![\w.)!] )(?<![\w.)!])[–—](?=\d)")
 _UNSPACED_STOP = re.compile(r"(?<=[^\x00-\x7f])([.!?])(?=[^\s.!?])")
 
 
 def without_thoughts(text: str) -> str:
-    """What the model says aloud. A chat template may supply the mark that opens a thought."""
+    """What the model says aloud. A closing mark alone ends a thought that the template opened."""
     said: list[str] = []
     position, thinking = 0, False
     for mark in _THOUGHT_MARK.finditer(text):
         if not thinking:
-            said = [] if mark["close"] else [*said[-9:], text[position : mark.start()]]
+            said.append(text[position : mark.start()])
+            if mark["close"]:
+                said.clear()
         position, thinking = mark.end(), not mark["close"]
     if not thinking:
         said.append(text[position:])
     return _SPECIAL_TOKEN.sub("\n", "\n".join(said)).strip()
 
 
+def names_in(persona: str) -> tuple[str, ...]:
+    """The names that a description gives its persona: each whole name, and then its parts."""
+    for naming in NAMING.finditer(persona):
+        words = _WORDS.match(persona, naming.end())
+        parts = [*takewhile(lambda word: word[0].isupper(), words[0].split() if words else [])]
+        if parts := [part for part in parts if len(part) > 1]:
+            return (" ".join(parts), *parts)
+    return ()
+
+
+def with_own_name(text: str, names: tuple[str, ...]) -> str:
+    """`text` with the persona called `OWN_NAME`, and anyone else of that name called Someone."""
+    if not names:
+        return text
+    if OWN_NAME not in names:
+        text = re.sub(rf"\b{OWN_NAME}\b", "Someone", text, flags=re.I)
+    spellings = "|".join(re.escape(each) for name in names for each in (name, name.upper()))
+    return re.sub(rf"\b(?:(?:Dr|Mrs?|Ms|Prof)\.? )?(?:{spellings})\b", OWN_NAME, text)
+
+
 def normal(text: str) -> str:
     """One spelling for each sign, digit and space."""
     # Keeps the full stop of an unspaced script from passing for a decimal point.
-    text = unicodedata.normalize("NFKC", text.replace("。", ". ")).translate(_SIGNS)
+    text = _EXPONENT.sub("^", text.replace("。", ". "))
+    text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     return re.sub(r"[^\S\n]+", " ", text)
 
 
 def plain(text: str) -> str:
     """Normal text without Markdown, LaTeX, quotes, currency signs or emoji."""
-    text = _BOXED.sub(r"\nAnswer: \1\n", _STRUCK_OUT.sub("", text).replace("{,}", ","))
-    text = _ASIDE.sub(r"\n\1.\n", _ANSWER_TAG.sub("\nAnswer: ", text))
-    text = _MARKUP.sub("", _BECAUSE.sub("because", text))
+    text = _BOXED.sub(rf"\n{LABEL}\1\n", _STRUCK_OUT.sub("", text).replace("{,}", ","))
+    text = _ASIDE.sub(r"\n\1.\n", _ANSWER_TAG.sub(f"\n{LABEL}", text))
+    text = _BETWEEN_DIGITS.sub(" ", _MARKUP.sub("", _BECAUSE.sub("because", text)))
     text = text.translate({ord(sign): _plain_sign(sign) for sign in set(text)})
     text = _UNSPACED_STOP.sub(r"\1 ", _DASH_AS_MINUS.sub("-", text))
     return re.sub(r" +", " ", text).strip()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from subrational.llm._reading import phrases as p
-from subrational.llm._reading.answers import LegalAnswers
-from subrational.llm._reading.cleaning import normal, plain
+from subrational.llm._reading.answers import LegalAnswers, either
+from subrational.llm._reading.cleaning import LABEL, normal, plain
 
 _LONGEST_CLAUSE = 300
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
@@ -17,9 +17,11 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 CONCLUDING = frozenset({"so", "therefore", "thus", "hence"})
-# A hedge holds until one of these.
+GIVING_A_REASON = frozenset({"because", "since"})
+# A hedge such as "maybe" covers the clauses after it, until one of these joints.
 _FRESH_START = CONCLUDING | {";", "but", "however"}
-_SUBORDINATE = frozenset({"because", "since", "though", "although", "even though"})
+_SUBORDINATE = GIVING_A_REASON | {"though", "although", "even though"}
+_ALSO_WORDS = ("a", "A", "I")
 _LIST_NUMBER = re.compile(r"^\d{1,2}[.)] (?=\S)", re.M)
 
 
@@ -34,7 +36,7 @@ class Kind(Enum):
 
 @dataclass
 class Clause:
-    """`joint` is the sign or word before it. With a `kind`, it declares `action`."""
+    """What follows the sign or word `joint`. It declares `action` if it has a `kind`."""
 
     text: str
     joint: str
@@ -60,7 +62,7 @@ class Sentence:
 
 
 class Grammar:
-    """The clauses that declare an answer to one question."""
+    """The clauses that declare an answer to one question. `keeping`: it asks what is kept."""
 
     def __init__(
         self,
@@ -71,11 +73,14 @@ class Grammar:
     ) -> None:
         self.answers = answers = LegalAnswers(dict(options), bounds)
         opening = plain(normal(stub))
-        own = re.escape(opening.rstrip(": ")) or "(?!)"
-        more = p.AMOUNT_LABELS * (answers.has_numbers and not keeping)
-        label = p.LABEL.replace("{more}", more) + f"|{own}" * opening.endswith(":")
+        own = either([re.escape(opening.rstrip(": "))])
+        labels = [p.LABEL]
+        if answers.has_numbers and not keeping:
+            labels.append(p.AMOUNT_LABEL)
+        if opening.endswith(":"):
+            labels.append(own)
         self._label = re.compile(
-            rf"(?:(?:{p.FILLER}|so|thus|hence|overall),? ){{0,2}}(?:{label})"
+            rf"(?:(?:{p.FILLER}|so|thus|hence|overall),? ){{0,2}}(?:{either(labels)})"
             r"(?: ?(?:[:=]|[-–—] )| (?:is|would be|will be)\b(?: to\b)? ?:?) ?",
             re.I,
         )
@@ -86,13 +91,14 @@ class Grammar:
             verbs.append(p.KEEP if keeping else p.GIVE)
         if not answers.are_shares:
             verbs.append(p.PRICE)
-        noun = re.escape(opening.rstrip(": ").rpartition(" ")[2]) or "(?!)"
+        noun = either([re.escape(opening.rstrip(": ").rpartition(" ")[2])])
         aside = r"(?:keep [\d.]+(?: \w+){0,3} and )?" * (not keeping)
         self._clause = re.compile(
             rf"(?:{p.FILLER} ){{0,3}}"
             rf"(?:(?P<speaker>{p.SPEAKER})(?P<mood>(?:{p.WILL}|{p.WOULD}| {p.FILLER}){{0,6}}) "
-            rf"|(?P<abroad>{p.ABROAD}) ?|(?P<advice>{p.ADVICE}) |(?P<other>{p.SOMEONE_ELSE}) )?"
-            rf"(?:{aside}(?P<verb>{'|'.join(verbs)})(?: {p.RECIPIENT}){{0,2}}?(?: to)? )?"
+            rf"|(?P<foreign>{p.FOREIGN_SPEAKER}) ?"
+            rf"|(?P<advice>{p.ADVICE}) |(?P<other>{p.SOMEONE_ELSE}) )?"
+            rf"(?:{aside}(?P<verb>{either(verbs)})(?: {p.RECIPIENT}){{0,2}}?(?: to)? )?"
             rf"(?(speaker)(?(verb)|(?={answers.word})))"
             rf"(?:{p.ROUGHLY} ?){{0,2}}(?:on )?(?:the )?(?P<noun>(?:{own}|{noun}|{p.THING}"
             rf"|offer(?= \w+ed$)) ?)?"
@@ -103,13 +109,13 @@ class Grammar:
             re.I,
         )
         self._announcing = re.compile(
-            rf"(?:{p.SPEAKER})(?:{p.WILL}|{p.WOULD}| {p.FILLER}){{0,6}} (?:{'|'.join(verbs)})"
+            rf"(?:{p.SPEAKER})(?:{p.WILL}|{p.WOULD}| {p.FILLER}){{0,6}} (?:{either(verbs)})"
             rf"(?: to)?|{own}",
             re.I,
         )
 
     def sentences(self, text: str, marker: str = "") -> list[Sentence]:
-        """With a marker, those after the last one."""
+        """The sentences of a reply; with a `marker`, only those after its last occurrence."""
         text = self.answers.swapped_in(normal(text))
         if marker:
             text = _after_marker(text, normal(marker))
@@ -134,6 +140,7 @@ class Grammar:
 
     def _sentence(self, text: str) -> Sentence:
         body, labelled = text, False
+        # Labels may be stacked, as in "Answer: My choice is: B".
         for _ in range(3):
             if label := self._label.match(body):
                 body, labelled = body[label.end() :], True
@@ -193,14 +200,14 @@ class Grammar:
         match = self._clause.fullmatch(text) if len(text) <= _LONGEST_CLAUSE else None
         if match is None:
             return
-        ending, has_subject = match["ending"] or "", match["speaker"] or match["abroad"]
+        ending, has_subject = match["ending"] or "", match["speaker"] or match["foreign"]
         praised = not has_subject and re.fullmatch(p.PRAISE, ending, re.I)
         if not (praised or self._is_plain(match, ending, labelled)):
             return
         clause.answer = match["word"] or match["letter"] or match["number"] or match["ordinal"]
         clause.action = self.answers.action(clause.answer)
         clause.is_tentative = bool(re.search(p.WOULD, match["mood"] or "", re.I))
-        clause.is_wish = "wan" in (match["mood"] or "")
+        clause.is_wish = bool(re.search(p.WISH, match["mood"] or ""))
         elsewhere = clause.is_tentative and p.SOME_OTHER_CASE.search(p.SETS_ASIDE.sub("", ending))
         if match["other"]:
             clause.kind = Kind.ALOOF
@@ -210,6 +217,7 @@ class Grammar:
             clause.kind = Kind.STATED if has_subject or praised else Kind.BARE
 
     def _is_plain(self, match: re.Match[str], ending: str, labelled: bool) -> bool:
+        """Whether `ending`, the words after an answer, leaves its meaning as it is."""
         has_lead = bool(match["speaker"] or match["advice"] or match["other"])
         word = (match["word"] or "").lower()
         if word and word not in self.answers.words:
@@ -223,14 +231,17 @@ class Grammar:
         if p.NOT_THE_ANSWER.search(kept):
             return False
         if match["number"] or match["ordinal"]:
+            whole = p.DENOMINATOR.match(ending)
+            if whole and float(whole[1]) != self.answers.largest:
+                return False
             is_unit = labelled and ending.isalpha() and not p.NO_UNIT.fullmatch(ending)
             return is_unit or bool(p.AFTER_NUMBER.fullmatch(ending))
         action = self.answers.action(word or match["letter"])
         if any(other != action for other, _ in self.answers.mentions(kept)):
             return False
         if not word:
-            is_article = match["letter"] in "aAI" and not (match["noun"] or has_lead or labelled)
-            return not is_article and bool(p.AFTER_LETTER.fullmatch(ending))
+            is_word = match["letter"] in _ALSO_WORDS and not (match["noun"] or has_lead or labelled)
+            return not is_word and bool(p.AFTER_LETTER.fullmatch(ending))
         if word in p.YES_WORDS | p.NO_WORDS and p.ANOTHER_OBJECT.search(kept.partition(" and ")[0]):
             return False
         if word in ("decline", "refuse") and ending.startswith("to "):
@@ -240,7 +251,7 @@ class Grammar:
 
 
 def _is_condition(clause: Clause) -> bool:
-    return clause.joint not in ("because", "since", ";") and bool(
+    return clause.joint not in GIVING_A_REASON | {";"} and bool(
         p.CONDITION_AFTER.fullmatch(clause.text)
     )
 
@@ -249,7 +260,7 @@ def _clauses(sentence: str) -> list[Clause]:
     clauses, joint = [], ""
     for place, part in enumerate(_CLAUSE_END.split(sentence)):
         if place % 2:
-            # In ", but" and "but," the word is the joint.
+            # Where a sign and a word meet, as in ", but", the word is the joint.
             joint = joint if joint.isalpha() and not part.isalpha() else part.strip().lower()
         elif text := part.rstrip(" .!?").strip():
             clauses.append(Clause(text, joint))
@@ -264,4 +275,4 @@ def _after_marker(text: str, marker: str) -> str:
     # As a heading, the marker may lose its colon.
     heading = rf"^ ?{re.escape(marker.rstrip(':') or marker)} ?$"
     *before, last = re.split(f"{re.escape(marker)}|{heading}", text, flags=re.I | re.M)
-    return f"Answer: {last.strip()}" if before else ""
+    return LABEL + last.strip() if before else ""

@@ -1,4 +1,4 @@
-"""The words that the reader knows. What may declare an answer is listed; all else is doubted."""
+"""The words that the reader knows. A reply declares an answer only in words listed here."""
 
 import re
 
@@ -7,19 +7,30 @@ def _any(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I)
 
 
+# The persona's name in the patterns below. Any other persona's name is replaced by it.
+OWN_NAME = "Sam"
+# What comes before a persona's name in its description.
+NAMING = _any(
+    r"(?:\byou(?: are|['’]re)(?: (?:an?(?: (?!with\b|who|of\b)[\w-]+){1,5},? )?(?:named|called))?"
+    r"|\b(?:your|my) name is|(?:^|[.\n] ?)name ?:|\b(?:act|answer|reply|respond|speak) as"
+    r"|\b(?:the role of|pretend to be|you (?:play|are playing))"
+    r"|\bi am) (?!player|person|participant)(?:(?:dr|mrs?|ms|prof)\.? )?"
+)
+
 # What may stand before an answer.
 FILLER = (
     r"(?:and|then|ok(?:ay)?|well|fine|alright|sure|oh|now|just|still|also|probably|definitely"
     r"|certainly|absolutely|really|simply|only|honestly|personally|ultimately|finally|therefore"
     r"|gladly|happily|reluctantly|grudgingly|firmly|politely|respectfully|(?:most )?likely)"
 )
-SPEAKER = r"(?:i (?:think|guess|suppose|believe|feel) (?:that )?)?(?:i|me|sam|let's)"
+SPEAKER = rf"(?:i (?:think|guess|suppose|believe|feel) (?:that )?)?(?:i|me|{OWN_NAME}|let's)"
 WILL = (
     r"(?:'ll|'m|'ve| will| shall| am| is| do| have| has| must| can| hereby| going to| gonna| to"
     r"| decided?s?| chosen| choose| chooses| opt| end up| ends up| go ahead and| happy| glad"
     r"| ready)"
 )
-WOULD = r"(?:'d| would| want| wanna| rather| like| prefer| be| willing| inclined)"
+WISH = r" want| wanna"
+WOULD = rf"(?:'d| would|{WISH}| rather| like| prefer| be| willing| inclined)"
 CHOOSE = (
     r"choos(?:e|es|ing)|pick(?:s|ing)?|select(?:s|ing)?|prefers?|like|says?|answer|opt(?:ing)? for"
     r"|(?:go(?:es|ing)?|stick(?:ing)?|stay) (?:with|for)|settle (?:for|on)|decided? on|vote"
@@ -40,22 +51,23 @@ ROUGHLY = (
 THING = (
     r"(?:option|choice|gamble|lottery|(?:slot )?machine|plan|bet|prospect|letter|number|evening)"
 )
-ABROAD = (
+# "I" and "I choose" in other languages.
+FOREIGN_SPEAKER = (
     r"ich(?: (?:würde|werde|möchte|will|wähle|sage))?(?: (?:es|das angebot))?"
     r"|je(?: (?:vais|voudrais|veux|choisis|préfère))?(?: d')?|j'|(?:yo )?(?:voy a|elijo"
     r"|prefiero)|yo"
     r"|eu(?: (?:vou|escolho))?|io|scelgo|ik(?: (?:zou|ga|kies))?|я(?: (?:бы|выбираю))?|私は|저는"
     r"|我(?:会|會|要|将)?(?:选择|選擇|选|决定)?"
 )
+_WHOSE = rf"(?:(?:my|the|our|{OWN_NAME}'s|final|here is|here's) ){{0,3}}"
 LABEL = (
-    r"(?:(?:my|the|our|sam's|final|here is|here's) ){0,3}"
-    r"(?:answer|decision|choice|response|reply|verdict|pick|move|action|prediction"
-    r"|conclusion{more})"
-    r"|sam(?=:)|antwort|réponse|respuesta|resposta|risposta|antwoord|ответ|(?:我的|最终)?(?:答案|回答|选择|决定)"
-    r"|答え|답변?"
+    rf"{_WHOSE}(?:answer|decision|choice|response|reply|verdict|pick|move|action|prediction"
+    rf"|conclusion)|{OWN_NAME}(?=:)|antwort|réponse|respuesta|resposta|risposta|antwoord|ответ"
+    r"|(?:我的|最终)?(?:答案|回答|选择|决定)|答え|답변?"
 )
-AMOUNT_LABELS = (
-    r"|offer|amount(?: (?:sent|returned|offered|given))?|(?<=my )(?:certainty equivalent|price|bid)"
+AMOUNT_LABEL = (
+    rf"{_WHOSE}(?:offer|amount(?: (?:sent|returned|offered|given))?"
+    r"|(?<=my )(?:certainty equivalent|price|bid))"
 )
 ANSWER_FIELD = _any(r"(?:final[_ ]?)?(?:answer|decision|choice|action|amount)")
 # These only recommend an answer, so they count when nothing follows them.
@@ -97,7 +109,13 @@ AFTER_NUMBER = _any(
     rf"|{_ANYWAY}"
     r"|(?:as|given|for (?:it|the|this))\b.*)?"
 )
-NO_UNIT = _any(r"k|m|x|thousand|hundred|million|percent|cents?|times|plus|less|more|kept|left")
+# In "5/10" or "5 out of 10", the 5 is an amount only if 10 is the most that can be chosen.
+DENOMINATOR = _any(rf"(?:{UNIT} ?)?(?:/ ?|out of |of )(\d+)")
+# After a number, these words change what it means.
+NO_UNIT = _any(
+    r"k|m|x|thousand|hundred|million|dozen|percent|pct|cents?|times|plus|less|more|kept|left"
+    rf"|half|halves|(?:{'|'.join(ORDINALS[2:])}|quarter|tenth|hundredth)s?"
+)
 NOT_THE_ANSWER = _any(
     r"(?<!even )\b(?:if|when)\b|\b(?:only|unless|except|provided|as long as|later|after|once|both"
     r"|next time|another|idea|notion|fact|premise|consequences?|temptation|urge"
@@ -158,7 +176,7 @@ RETRACTION = _any(
     r"|^i (?:just )?(?:can't|cannot|couldn't) (?:bring|resist|help|stomach)|^(?:not|wait)$"
 )
 LONE_NO = _any(r"no+|nope|nah|naw|never|(?:no|not a|fat) (?:way|chance)|not happening")
-# After "I would accept $5": the sum at hand is another.
+# Marks the actual offer, as in "I would accept $5. This is only $2."
 THE_CASE_AT_HAND = _any(r"\b(?:this|only|just|mere\w*|offer\w*|got|gave)\b")
 # A choice in words that are not among the answers: "I'd go with half."
 ANOTHER_CHOICE = _any(
@@ -166,7 +184,8 @@ ANOTHER_CHOICE = _any(
     rf"|for)|choos|pick"
     rf"|settl|opt|end up|(?P<taking>tak(?:e|ing) the)|stick|switch|{GIVE})"
 )
-FIRST_PERSON = _any(r"\b(?:i|me|my|sam|let's)\b")
+FIRST_PERSON = _any(rf"\b(?:i|me|my|{OWN_NAME}|let's)\b")
+CONCESSION = _any(r"though|while|\beven\b")
 NEGATION = _any(r"\b(?:not|no|never|cannot|without|refuse to|too \w+ to|nicht)\b|n't|不")
 SUPPOSING = _any(
     r"\b(?:if|than|instead of|over|whereas|while|(?:al)?though|unlike|compared|versus|vs|by|why"
@@ -197,7 +216,9 @@ SAYS_NO = _any(
     r"|say(?:s|ing)? no|no (?:deal|way|thanks)|i'm out|(?:they|you) can keep|keep (?:your|their))\b"
     r"|^(?:no|nope|nah|never|forget it|pass)$"
 )
-# What shows that "wait" was only an exclamation, or did not last.
+# "Wait" is an answer in the marshmallow test, and also an exclamation. These tell the two apart.
+WAIT = "wait"
+PATIENCE = re.compile(r"\btwo|\bmore|\b2\b")
 IMPATIENCE = _any(r"\?|\b(?:too (?:long|hard)|now|no|can't|mine|what)\b")
 GIVING_IN = _any(r"\b(?:nom|munch\w*|chomp\w*|gobbl\w+|bites?|mouth|gone|yum|gulp\w*|chew\w*)\b")
 

@@ -4,15 +4,25 @@ import re
 from collections.abc import Sequence
 
 from subrational.llm._reading import phrases as p
-from subrational.llm._reading.answers import LegalAnswers
-from subrational.llm._reading.grammar import CONCLUDING, Clause, Grammar, Kind, Sentence
+from subrational.llm._reading.answers import STAND_IN_PREFIX, LegalAnswers
+from subrational.llm._reading.grammar import (
+    CONCLUDING,
+    GIVING_A_REASON,
+    Clause,
+    Grammar,
+    Kind,
+    Sentence,
+)
 
 _FIRM = (Kind.LABELLED, Kind.STATED, Kind.BARE)
-_REASONS = ("because", "since")
+_LONGEST_HEADING = 400
 _AGAINST = frozenset({"but", "however", "但", "但是"})
+# A clause, after the number of its sentence.
+_Placed = Sequence[tuple[int, Clause]]
 
 
 def verdict(sentences: Sequence[Sentence], grammar: Grammar) -> float | None:
+    """The action that a reply settles on, or None if there is any doubt."""
     clauses = [(at, clause) for at, each in enumerate(sentences) for clause in each.clauses]
     declared = [place for place, (_, clause) in enumerate(clauses) if clause.kind]
     # A label outranks the options weighed on the way to it, and a choice outranks advice.
@@ -45,7 +55,7 @@ def verdict(sentences: Sequence[Sentence], grammar: Grammar) -> float | None:
 
 
 def _is_preceded_by_doubt(
-    chosen: Clause, at: int, earlier: Sequence[tuple[int, Clause]], sentences: Sequence[Sentence]
+    chosen: Clause, at: int, earlier: _Placed, sentences: Sequence[Sentence]
 ) -> bool:
     rivals = [
         (where, each)
@@ -53,7 +63,7 @@ def _is_preceded_by_doubt(
         if each.kind not in (None, Kind.STRAY) and each.action != chosen.action
     ]
     if chosen.kind is Kind.LABELLED:
-        # With no word between them, two answers are a contradiction and no change of mind.
+        # Two different answers side by side contradict each other. Further apart, the last wins.
         return any(
             where == at
             or (
@@ -83,23 +93,20 @@ def _label(sentence: Sentence) -> str:
 
 
 def _is_heading(clause: Clause, where: int, sentences: Sequence[Sentence]) -> bool:
-    return clause.kind is Kind.ALOOF and f"{clause.text}:" in sentences[where].text[:400]
+    return (
+        clause.kind is Kind.ALOOF and f"{clause.text}:" in sentences[where].text[:_LONGEST_HEADING]
+    )
 
 
-def _has_the_last_word(
-    chosen: Clause,
-    at: int,
-    clauses: Sequence[tuple[int, Clause]],
-    later: Sequence[tuple[int, Clause]],
-) -> bool:
+def _has_the_last_word(chosen: Clause, at: int, clauses: _Placed, later: _Placed) -> bool:
     """Advice is the reply's answer only if nothing but its reason follows."""
     if any(where > at or _turns(each) or each.joint in CONCLUDING | {";"} for where, each in later):
         return False
-    if any(p.FIRST_PERSON.search(each.text) and each.joint not in _REASONS for _, each in later):
+    if any(
+        p.FIRST_PERSON.search(each.text) and each.joint not in GIVING_A_REASON for _, each in later
+    ):
         return False
-    concedes = any(
-        re.search(r"though|while|\beven\b", f"{c.joint} {c.text}", re.I) for _, c in clauses
-    )
+    concedes = any(p.CONCESSION.search(f"{each.joint} {each.text}") for _, each in clauses)
     return chosen.kind is Kind.ADVISED or not (at or concedes)
 
 
@@ -108,20 +115,18 @@ def _names_another(sentence: Sentence, chosen: Clause, answers: LegalAnswers) ->
     return any(action != chosen.action for action, _ in answers.mentions(first))
 
 
-def _is_turned_from(
-    chosen: Clause, at: int, later: Sequence[tuple[int, Clause]], sentences: Sequence[Sentence]
-) -> bool:
+def _is_turned_from(chosen: Clause, at: int, later: _Placed, sentences: Sequence[Sentence]) -> bool:
     """Whether a "but" is aimed at the answer itself, and not at one of the reasons for it."""
     if not later:
         return False
-    if chosen.answer.lower() == "wait" and _is_not_waiting(chosen, at, later, sentences):
+    if chosen.answer.lower() == p.WAIT and _is_not_waiting(chosen, at, later, sentences):
         return True
     if chosen.kind is Kind.BARE and at:
         return any(_turns(each) for _, each in later)
     if chosen.is_wish and any(not c.kind and re.match(r"I\b(?! want)", c.text) for _, c in later):
         return True
     same = [each for where, each in later if where == at]
-    if same and p.HEDGE.search(same[0].text) and same[0].joint not in _REASONS:
+    if same and p.HEDGE.search(same[0].text) and same[0].joint not in GIVING_A_REASON:
         return True
     if (chosen.is_tentative or chosen.answer.lower() in ("yes", "no")) and any(map(_turns, same)):
         return True
@@ -129,14 +134,12 @@ def _is_turned_from(
     return bool(following and p.TURN.fullmatch(following.text))
 
 
-def _is_not_waiting(
-    chosen: Clause, at: int, later: Sequence[tuple[int, Clause]], sentences: Sequence[Sentence]
-) -> bool:
-    """One also says "wait" before thinking again."""
+def _is_not_waiting(chosen: Clause, at: int, later: _Placed, sentences: Sequence[Sentence]) -> bool:
+    """Whether "wait" is an exclamation, as in "Wait, I want it now", or is not kept to."""
     rest = " ".join(each.text for each in sentences[at:])
     where, following = later[0]
-    goes_on = where == at and following.joint not in ("because", "since", "so")
-    if chosen.kind is Kind.BARE and goes_on and not re.search(r"\btwo|\bmore|\b2\b", rest):
+    goes_on = where == at and following.joint not in GIVING_A_REASON | {"so"}
+    if chosen.kind is Kind.BARE and goes_on and not p.PATIENCE.search(rest):
         return True
     is_unsure = chosen.kind is Kind.BARE or chosen.is_tentative
     return bool(p.GIVING_IN.search(rest) or (is_unsure and p.IMPATIENCE.search(rest)))
@@ -215,4 +218,4 @@ def _says_the_opposite(clause: Clause, chosen: Clause) -> bool:
 
 
 def _is_number(clause: Clause) -> bool:
-    return any(map(str.isdigit, clause.answer)) and not clause.answer.startswith("zq")
+    return any(map(str.isdigit, clause.answer)) and not clause.answer.startswith(STAND_IN_PREFIX)
