@@ -16,8 +16,9 @@ from subrational.charts import PANEL
 from subrational.errors import SubrationalError
 from subrational.llm import questions
 from subrational.page import VEGA_LITE, boxed, prose, to_spec
+from subrational.page.comparison import Traits
 
-__all__ = ["Explorer", "menu", "persona_box", "slider"]
+__all__ = ["Explorer", "menu", "persona_box", "slider", "trait_controls"]
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 _FULL_LABEL = {"description_width": "initial"}
@@ -64,6 +65,18 @@ def slider(label: str, low: float, high: float, step: float, value: float) -> An
         style=_FULL_LABEL,
         layout={"width": "420px"},
     )
+
+
+def trait_controls(traits: Traits) -> dict[str, Any]:
+    """A menu or a slider for each of the crowd's traits, to pass to an `Explorer` with `**`."""
+    controls = {}
+    for name, label in traits.labels.items():
+        values, start = traits.values(name), traits.start[name]
+        if isinstance(start, str):
+            controls[name] = menu(label, values, start)
+        else:
+            controls[name] = slider(label, values[0], values[-1], traits.step, start)
+    return controls
 
 
 def button(label: str, work: Callable[[], str], status: Any, busy: str) -> Any:

@@ -20,6 +20,7 @@ def held_out_error(
     *,
     actions: Sequence[Any] | None = None,
     folds: int = 4,
+    respondents: int | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """The Brier score of each `method` on the answers of held-out values of `respondent`.
@@ -27,19 +28,34 @@ def held_out_error(
     The score is the squared gap between the predicted chances and the answer: 0 is perfect and 2
     the worst. Every answer is scored. In a state that nobody else answered, the two methods that
     look at one state alone fall back on the shares over all states. With fewer than two
-    respondents the scores are missing. `options` go to `fit`.
+    respondents the scores are missing.
+
+    Args:
+        demonstrations, state, actions, options: as for `fit`.
+        folds: the number of parts into which the respondents are dealt.
+        respondents: fit on only so many of the others, to see what more would be worth.
+
+    >>> from subrational import llm
+    >>> errors = held_out_error(llm.load("gamble", wordings="classic"), ["persona", "epsilon"])
+    >>> errors["held-out error"].round(1).tolist()
+    [0.1, 0.1, 0.1, 0.5]
     """
     check_choice("column", "respondent", demonstrations.columns)
     state = as_names(state)
     rows = usable_rows(demonstrations, state)
     actions = legal_actions(rows, actions)
-    # Dealing respondents in order of their first state spreads each persona over the folds.
-    respondents = rows.sort_values([*state, "respondent"])["respondent"].unique()
-    folds = min(check_whole("folds", folds, 2), len(respondents))
+    # Dealing in order of the first column spreads each persona over the folds. Sorting by every
+    # column would put all who share some traits in one fold.
+    dealt = rows.sort_values([*state[:1], "respondent"])["respondent"].unique()
+    folds = min(check_whole("folds", folds, 2), len(dealt))
+    if respondents is not None:
+        check_whole("respondents", respondents, 1)
     errors = np.full(len(_METHODS), 0.0 if folds > 1 else np.nan)
     for fold in range(folds if folds > 1 else 0):
-        held = rows["respondent"].isin(respondents[fold::folds])
-        policy, answers = fit(rows[~held], state, actions=actions, **options), rows[held]
+        held = rows["respondent"].isin(dealt[fold::folds])
+        others = np.random.default_rng(fold).permutation(rows["respondent"][~held].unique())
+        shown = rows["respondent"].isin(others[:respondents])
+        policy, answers = fit(rows[shown], state, actions=actions, **options), rows[held]
         taken = np.arange(len(answers)), pd.Index(actions).get_indexer(answers["action"])
         for number, chances in enumerate(_predictions(policy, answers, state)):
             scores = (chances**2).sum(axis=1) - 2 * chances[taken] + 1

@@ -15,6 +15,7 @@ from subrational.page.comparison._answers import (
     recording,
 )
 from subrational.page.comparison._controls import FOR_PERSONA, dial
+from subrational.page.comparison._crowd import Traits, at_most, show_settings
 from subrational.page.comparison._reader import ask_reader
 from subrational.page.comparison._robustness import (
     across_models,
@@ -24,14 +25,17 @@ from subrational.page.comparison._robustness import (
 )
 
 __all__ = [
+    "Traits",
     "across_models",
     "across_wordings",
     "ask_reader",
+    "at_most",
     "first_with",
     "imitate_each",
     "load",
     "means",
     "players",
     "readability",
+    "show_settings",
     "show_what_moves",
 ]
