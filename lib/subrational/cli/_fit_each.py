@@ -3,13 +3,20 @@
 import json
 import math
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
 
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.fitting.prospect import PARAMETERS, ProspectFit, TooLittleData, fit_prospect
+from subrational.fitting.prospect import (
+    PARAMETERS,
+    Parameter,
+    ProspectFit,
+    TooLittleData,
+    fit_prospect,
+)
 from subrational.tables import label_column, print_csv
 
 MAX_GROUPS = 5000
@@ -29,28 +36,25 @@ def fit_each(table: pd.DataFrame, by: str, pool: bool, as_json: bool, **options:
     # Fitting everyone together also finds a bad line before any time is spent on the groups.
     quick: dict[str, Any] = options | {"resamples": 0}
     everyone = fit_prospect(table, **quick)
-    if by in {*everyone.to_dict(), *_row(everyone, everyone.to_dict())}:
+    if by in {*everyone.to_dict(), *_row(everyone)}:
         raise SubrationalError(
             f"The result has a column {by!r}. Pass --column group={by} --by group."
         )
     if pool:
         options["fixed"] = _pooled_curves(everyone) | options["fixed"]
-    objects, rows, loose = [], [], 0
-    for key, own in tqdm(groups, unit="fit", delay=2, leave=False, disable=None):
-        fit, found = _fit(own, options)
-        objects.append({by: key, **found})
-        rows.append({by: key, **_row(fit, found)})
-        loose += fit is None or bool(fit.loose)
-    if loose:
+    counted = tqdm(groups, unit="fit", delay=2, leave=False, disable=None)
+    fits = {key: _fit(own, everyone, options) for key, own in counted}
+    if loose := sum(bool(fit.loose) for fit in fits.values()):
         remedy = "" if pool else " Try --pool, which leaves only lambda to each, or --fix."
         _note(
-            f"For {loose} of {len(rows)} values of {by!r}, so few answers cannot tell the "
+            f"For {loose} of {len(fits)} values of {by!r}, so few answers cannot tell the "
             f"parameters apart: see their notes.{remedy}"
         )
     if as_json:
+        objects = [{by: key, **fit.to_dict()} for key, fit in fits.items()]
         print(json.dumps(objects, indent=2, allow_nan=False, default=lambda value: value.item()))
     else:
-        print_csv(pd.DataFrame(rows))
+        print_csv(pd.DataFrame({by: key, **_row(fit)} for key, fit in fits.items()))
 
 
 def _pooled_curves(everyone: ProspectFit) -> dict[str, float]:
@@ -65,29 +69,27 @@ def _pooled_curves(everyone: ProspectFit) -> dict[str, float]:
     return held
 
 
-def _fit(own: pd.DataFrame, options: dict[str, Any]) -> tuple[ProspectFit | None, dict[str, Any]]:
+def _fit(own: pd.DataFrame, everyone: ProspectFit, options: dict[str, Any]) -> ProspectFit:
+    """One group's fit. A group with too little data gets an empty one, and the rest go on."""
     try:
-        fit = fit_prospect(own, **options)
+        return fit_prospect(own, **options)
     except TooLittleData as error:
-        status = dict.fromkeys(PARAMETERS, "unidentified")
-        nothing = {"alpha": None, "gamma": None, "intervals": {}, "status": status}
-        answers = float(own["count"].sum()) if "count" in own else len(own)
-        return None, {**nothing, "answers": answers, "notes": [str(error)]}
-    return fit, fit.to_dict()
+        nothing = dict.fromkeys(PARAMETERS, Parameter("unidentified"))
+        answers = float(own["count"].sum() if "count" in own else len(own))
+        empty = replace(everyone, parameters=nothing, quality={}, loose=PARAMETERS)
+        return replace(empty, answers=answers, notes=(str(error),))
 
 
-def _row(fit: ProspectFit | None, found: dict[str, Any]) -> dict[str, Any]:
-    row = {"answers": found["answers"]}
-    for name in PARAMETERS:
-        low, high = (fit[name].low, fit[name].high) if fit else (math.nan, math.nan)
-        is_value = fit and fit[name].status != "on_bound"
+def _row(fit: ProspectFit) -> dict[str, Any]:
+    row = {"answers": fit.to_dict()["answers"]}
+    for name, found in fit.parameters.items():
         row |= {
-            name: round(fit[name].value, 4) if fit and is_value else math.nan,
-            f"{name}_low": round(low, 4),
-            f"{name}_high": round(high, 4),
-            f"{name}_status": found["status"][name],
+            name: math.nan if found.status == "on_bound" else round(found.value, 4),
+            f"{name}_low": round(found.low, 4),
+            f"{name}_high": round(found.high, 4),
+            f"{name}_status": found.status,
         }
-    return row | {"notes": " ".join(fit.notes if fit else found["notes"])}
+    return row | {"notes": " ".join(fit.notes)}
 
 
 def _note(text: str) -> None:

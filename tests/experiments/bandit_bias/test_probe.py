@@ -8,8 +8,7 @@ import statsmodels.api as sm
 from subrational.cli import main
 from subrational.experiments.bandit_bias import hidden_states
 from subrational.experiments.bandit_bias.hidden_states import _collect
-from subrational.experiments.bandit_bias.hidden_states._collect import TASK
-from subrational.experiments.bandit_bias.hidden_states._reader import Reader
+from subrational.experiments.bandit_bias.hidden_states._collect import TASK, Reader
 from subrational.experiments.bandit_bias.hidden_states.regress import regress, t_statistics
 
 PAIRS = TASK.draw(20, np.random.default_rng(0)).options[:, 40:]

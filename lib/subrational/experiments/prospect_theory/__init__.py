@@ -1,8 +1,7 @@
 """Four ways to measure attitudes to risk, each a condition that can be recorded alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 from subrational.experiments._chapter import Chapter
 from subrational.experiments.prospect_theory.lotteries import (
@@ -85,16 +84,16 @@ _SWAPPED = replace(
     riskier="A",
 )
 
-# Takes the state, the question's last line, the legal answers and their bounds.
-_Ask = Callable[..., Question]
+# A question's state, its last line, the legal answers and their bounds.
+_Item = tuple[Mapping[str, object], str, Mapping[str, float], tuple[float, float] | None]
 
 
-def _certainty_equivalents(ask: _Ask, wording: Wording) -> Iterator[Question]:
+def _certainty_equivalents(wording: Wording) -> Iterator[_Item]:
     for original in MEDIANS_1992:
         far, near = (STAKE_FACTOR * outcome for outcome in original[:2])
         steps = range(_SURE_AMOUNTS)
         amounts = [round(near + (far - near) * step / steps[-1]) for step in steps]
-        yield ask(
+        yield (
             {"outcomes": [far, near], "p": original.probability},
             wording.describe(Lottery(far, near, original.probability)),
             {str(amount): amount for amount in amounts},
@@ -102,25 +101,25 @@ def _certainty_equivalents(ask: _Ask, wording: Wording) -> Iterator[Question]:
         )
 
 
-def _break_even_gains(ask: _Ask, wording: Wording) -> Iterator[Question]:
+def _break_even_gains(wording: Wording) -> Iterator[_Item]:
     for loss in (STAKE_FACTOR * original for original in BREAK_EVEN_1992):
         gains = [round(loss * ratio) for ratio in _BREAK_EVEN_RATIOS]
         options = {str(gain): gain for gain in gains}
-        yield ask({"loss": loss}, f"{wording.loss} ${loss}.", options, (0.01, _LARGEST_GAIN))
+        yield {"loss": loss}, f"{wording.loss} ${loss}.", options, (0.01, _LARGEST_GAIN)
 
 
-def _price_lists(ask: _Ask, wording: Wording) -> Iterator[Question]:
+def _price_lists(wording: Wording) -> Iterator[_Item]:
     for (series, row), (safer, riskier) in PRICE_LISTS.items():
         shown = sorted([(wording.safer, safer), (wording.riskier, riskier)])
         line = " ".join(f"{label}: {wording.describe(lottery)}" for label, lottery in shown)
-        yield ask({"series": series, "row": row}, line, {wording.safer: 0, wording.riskier: 1})
+        yield {"series": series, "row": row}, line, {wording.safer: 0, wording.riskier: 1}, None
 
 
-def _mixed_gambles(ask: _Ask, wording: Wording) -> Iterator[Question]:
+def _mixed_gambles(wording: Wording) -> Iterator[_Item]:
     for design, gambles in MIXED_GAMBLES.items():
         for gamble in gambles:
             state = {"design": design, "gain": gamble.outcome_1, "loss": -gamble.outcome_2}
-            yield ask(state, wording.describe(gamble), {wording.decline: 0, wording.accept: 1})
+            yield state, wording.describe(gamble), {wording.decline: 0, wording.accept: 1}, None
 
 
 _TASKS = {
@@ -131,34 +130,15 @@ _TASKS = {
 }
 
 
-def _question(
-    design: Design,
-    persona: str,
-    wording: str,
-    method: str,
-    state: dict[str, object],
-    line: str,
-    options: dict[str, float],
-    bounds: tuple[float, float] | None = None,
-) -> Question:
-    return Question(
-        persona=persona,
-        wording=wording,
-        state={"method": method, **state},
-        system=design.personas[persona].system,
-        prompt=f"{getattr(design.wordings[wording], method)}\n{line}",
-        options=options,
-        bounds=bounds,
-        traits=design.personas[persona].traits,
-    )
-
-
 def _episodes(design: Design, sample: int) -> Iterator[Episode]:
-    for persona in design.personas:
+    for persona, player in design.personas.items():
         for name, wording in design.wordings.items():
             for method in design.conditions or _TASKS:
-                ask = partial(_question, design, persona, name, method)
-                yield from map(ask_once, _TASKS[method](ask, wording))
+                for own, line, options, bounds in _TASKS[method](wording):
+                    state = {"method": method, **own}
+                    prompt = f"{getattr(wording, method)}\n{line}"
+                    asked = Question(persona, name, state, player.system, prompt, options)
+                    yield ask_once(replace(asked, bounds=bounds, traits=player.traits))
 
 
 EXPERIMENT = Chapter(

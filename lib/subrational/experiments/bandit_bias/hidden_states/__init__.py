@@ -6,16 +6,14 @@ is regressed on the pair's difference in absolute value and in relative value.
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from subrational._files import ROOT
 from subrational.errors import check_whole
+from subrational.experiments.bandit_bias import EXPERIMENT
 from subrational.stats import bootstrap
-
-if TYPE_CHECKING:
-    from subrational.experiments.bandit_bias.hidden_states._collect import Activations
 
 __all__ = ["probe", "stored"]
 
@@ -29,7 +27,6 @@ def probe(model: str, *, runs: int = 20, seed: int = 0, keep: Path | None = None
         model: a Hugging Face model or a folder. It is given plain text, with no chat template.
         keep: a folder for the activations, so that a later call reads only new histories.
     """
-    from subrational.experiments.bandit_bias import EXPERIMENT
     from subrational.experiments.bandit_bias.hidden_states._collect import TASK, collect
     from subrational.experiments.bandit_bias.hidden_states.regress import regress
 
@@ -37,17 +34,24 @@ def probe(model: str, *, runs: int = 20, seed: int = 0, keep: Path | None = None
     check_whole("seed", seed)
     prompts = {}
     for wording in EXPERIMENT.wordings:
-        read = collect(model, wording, runs, seed, keep)
+        pairs, units, chances, revision = collect(model, wording, runs, seed, keep)
+        # What the model would answer, from its chances of the two letters on offer.
+        legal = chances.sum(axis=2, dtype=float)
+        first = chances[..., 0] / legal
+        lead = -np.diff(TASK.relative_values[pairs], axis=2)[..., 0]
+        rate = bootstrap(np.where(lead > 0, first, 1 - first).mean(axis=1, where=lead != 0))
         prompts[wording] = {
-            **_choices(read),
-            **regress(TASK, read.pairs, read.units, seed),
+            "relative_choice_rate": {name: round(x, 4) for name, x in rate._asdict().items()},
+            "first_listed": round(float(first.mean()), 4),
+            "leftover": round(float(1 - legal.mean()), 4),
+            **regress(TASK, pairs, units, seed),
         }
     return {
         "command": f"subrational probe --model {model} --runs {runs} --seed {seed}",
         "model": model,
-        "revision": read.revision,
+        "revision": revision,
         "runs": runs,
-        "layer_width": read.units.shape[-1],
+        "layer_width": units.shape[-1],
         "prompts": prompts,
     }
 
@@ -55,18 +59,3 @@ def probe(model: str, *, runs: int = 20, seed: int = 0, keep: Path | None = None
 def stored() -> dict[str, Any]:
     """What `probe` found in SmolLM2-360M, the pretrained model."""
     return json.loads(_STORED.read_text(encoding="utf-8"))
-
-
-def _choices(read: "Activations") -> dict[str, Any]:
-    """What the model would answer, from its chances of the two letters on offer."""
-    from subrational.experiments.bandit_bias.hidden_states._collect import TASK
-
-    legal = read.chances.sum(axis=2, dtype=float)
-    first = read.chances[..., 0] / legal
-    lead = -np.diff(TASK.relative_values[read.pairs], axis=2)[..., 0]
-    rates = np.where(lead > 0, first, 1 - first).mean(axis=1, where=lead != 0)
-    return {
-        "relative_choice_rate": {k: round(v, 4) for k, v in bootstrap(rates)._asdict().items()},
-        "first_listed": round(float(first.mean()), 4),
-        "leftover": round(float(1 - legal.mean()), 4),
-    }
