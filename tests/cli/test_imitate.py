@@ -120,9 +120,33 @@ def test_a_column_for_each_offer_is_as_good_as_a_row_for_each_answer(imitate):
 def test_columns_that_identify_a_row_get_a_warning(imitate):
     rows = "".join(f"k{n}x,{n % 2},3,{n % 2}\n" for n in range(6))
     export = f"participant.code,player.payoff,offer,action\n{rows}"
-    notes = imitate(export).err
-    assert "Unique to a row: participant.code. Seemingly an export's own: player.payoff." in notes
+    assert "'participant.code', 'player.payoff' may say who" in imitate(export).err
     assert not imitate(export, "--state", "offer").err
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [("Email", "{}"), ("contact", "p{}@example.org"), ("Student ID", "70{}"), ("Name", "Ada {}")],
+)
+def test_ids_are_not_saved(imitate, tmp_path, name, cell):
+    rows = "".join(f"{cell.format(n)},{offer},a\n" for n in range(3) for offer in (1, 2))
+    export, save = f"{name},offer,action\n{rows}", ["--save", str(file := tmp_path / "p.jsonl")]
+    assert "--state NAME" in imitate(export, *save, status=2).err
+    assert not file.exists()
+    imitate(export, *save, "--state", "offer")
+    assert imitation.load(file).probabilities({"offer": 1}) == pytest.approx([1])
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"), [("weight", ["--state", "age"]), ("N", ["--state", "age"]), ("count", [])]
+)
+def test_a_column_of_counts_is_used_or_ruled_out(imitate, name, flags):
+    content = f"age,action,{name}\n3,take,95\n3,wait,5\n"
+    assert f"--weight {name.lower()}" in imitate(content, *flags, status=2).err
+    weighted = imitate(content, *flags, "--weight", name, "--json")
+    assert chances(weighted) == pytest.approx([0.95, 0.05], abs=0.005)
+    plain = imitate(content, "--state", "age", "--no-weight", "--json")
+    assert chances(plain) == pytest.approx([0.5, 0.5])
 
 
 def test_a_saved_policy_has_the_user_s_names(imitate, tmp_path):
@@ -132,7 +156,7 @@ def test_a_saved_policy_has_the_user_s_names(imitate, tmp_path):
     assert policy.probabilities({"body_mass": 1, "weight": 5}) == pytest.approx(
         printed[:2], abs=1e-5
     )
-    assert "table itself" in imitate(content, "--save", str(tmp_path / "mine.csv"), status=2).err
+    assert "left alone" in imitate(content, "--save", str(tmp_path / "mine.csv"), status=2).err
 
 
 @pytest.mark.parametrize(

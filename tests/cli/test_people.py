@@ -65,17 +65,57 @@ def test_another_pot(command):
     assert set(card.score(people="class").shares()["item"][:4]) == {"20%", "50%"}
     long = "offer,pot,action\n10,100,accept\n"
     assert "--state pot=100" in command("ultimatum", long, status=2).err
-    headed = "Name,$2 of $20,$4 of $20\nAda,reject,accept\n"
-    assert "The headings name $20" in command("ultimatum", headed, "--no-chapter").err
+    command("ultimatum", long, "--state", "pot=100", "--name", "long", "--no-chapter")
 
 
 def test_a_faulty_file_leaves_the_stored_group_alone(command):
     command("ultimatum", google_forms(), "--no-chapter")
     assert "'Ja'" in command("ultimatum", google_forms(words=("reject", "Ja")), status=2).err
     assert people.load("ultimatum", "class").to_numpy().tolist() == EXPECTED
-    again = command("ultimatum", "offer,action\n9,ja\n", "--answer", "ja=accept", "--no-chapter")
+    again = command("ultimatum", "offer,action\n9,accept\n", "--name", "class", "--no-chapter")
     assert "in place of those of that name" in again.out
     assert "None of these questions is on the card" in again.out
+
+
+def test_a_file_s_name_replaces_a_group_only_to_add_to_it(command, tmp_path):
+    first = "offer,action\n9,accept\n"
+    command("ultimatum", first, "--no-chapter")
+    (notebook := tmp_path / "cache/people/ultimatum/class.ipynb").write_text("edited")
+    assert "--name class" in command("ultimatum", "offer,action\n9,reject\n", status=2).err
+    command("ultimatum", first + "8,reject\n", "--no-chapter")
+    assert people.load("ultimatum", "class")["offer"].tolist() == [9, 8]
+    assert notebook.read_text() == "edited"
+
+
+def test_files_in_its_folder_that_it_did_not_write_are_kept(command, tmp_path):
+    (folder := tmp_path / "cache/people/ultimatum").mkdir(parents=True)
+    theirs = {
+        folder / "class.csv": "offer,action\n9,accept\n",
+        folder / "data.json": '[{"offer": 9, "action": 1}]',
+        folder / "notes.ipynb": "{}",
+        folder.parent / ".gitignore": "*.log\n",
+    }
+    for file, content in theirs.items():
+        file.write_text(content)
+    assert main(["people", "ultimatum", str(folder / "class.csv"), "--no-chapter"]) == 0
+    assert main(["people", "ultimatum", str(folder / "data.json"), "--no-chapter"]) == 2
+    assert "left alone" in command("ultimatum", google_forms(), "--name", "notes", status=2).err
+    assert {file: file.read_text() for file in theirs} == theirs
+
+
+def test_the_yardstick_that_it_advises_is_text_and_outlives_another_run(command, tmp_path):
+    game = GAME.replace("[10, 20]", '["=1+1", "two"]')
+    (tmp_path / "game.yaml").write_text(game)
+    answers = "respondent,tokens,action\n1,=1+1,give\n1,two,keep\n2,=1+1,give\n2,two,give\n"
+    yardstick = tmp_path / "cache/people/sharing/class.csv"
+    command("game.yaml", answers)
+    assert f"set its `people` to {yardstick}" in command("game.yaml", answers).out
+    assert "1,'=1+1,give" in (before := yardstick.read_text())
+    (tmp_path / "game.yaml").write_text(f"{game}people: {yardstick}\n")
+    command("game.yaml", answers + "3,two,give\n")
+    (tmp_path / "game.yaml").write_text(game)
+    assert "left alone" in command("game.yaml", answers, "--name", "class", status=2).err
+    assert yardstick.read_text() == before
 
 
 def test_an_experiment_s_file(command, tmp_path):
@@ -106,7 +146,7 @@ def test_bad_input(command, tmp_path, target, flags, message):
 
 def test_the_example_in_the_book(command):
     page = (ROOT / "book" / "your-data.md").read_text(encoding="utf-8")
-    content = page.split(":caption: class.csv\n\n")[1].split("```")[0]
+    content = page.split(":caption: responses.csv\n\n")[1].split("```")[0]
     typed, *shown = page.split("$ subrational people ")[1].split("```")[0].splitlines()
     target, _, *flags = shlex.split(typed)
     printed = command(target, content, *flags, "--no-chapter").out.splitlines()

@@ -38,6 +38,10 @@ def read(file):
         (google_forms(), {}),
         (google_forms(words=("REJECT.", " accept")), {}),
         (google_forms(words=("leave", "sign")), {}),
+        (google_forms(words=("No", "Yes")), {}),
+        (google_forms("Do you reject ${offer}?", words=("TRUE", "FALSE")), {}),
+        (google_forms("If you accept, both are paid. Do you reject ${offer}?", (1, 0)), {}),
+        (google_forms("A stranger splits $10. Well? [You get ${offer}, they keep ${kept}]"), {}),
         (google_forms(words=("Nein", "Ja")), {"answers": {"ja": "accept", "NEIN": 0}}),
         (google_forms("The stranger keeps ${kept} and offers you ${offer}."), {}),
         (google_forms("The proposal is ${kept} for them and ${offer} for you."), {}),
@@ -77,7 +81,9 @@ def test_a_qualtrics_workbook(read, tmp_path):
 
 @given(st.lists(st.lists(st.sampled_from([0, 1, None]), min_size=11, max_size=11), max_size=5))
 def test_a_column_for_each_offer_is_as_good_as_a_row_for_each_answer(read, choices):
-    rows = [[{0: "reject", 1: "Accept", None: ""}[c] for c in row] for row in [[1] * 11, *choices]]
+    rows = [
+        [{0: "reject", 1: "Accept", None: ""}[c] for c in row] for row in [[0] + [1] * 10, *choices]
+    ]
     wide = as_csv([[f"Offer ${offer}" for offer in range(11)], *rows])
     long = [(f"p{n}", *pair) for n, row in enumerate(rows) for pair in enumerate(row)]
     assert read(wide).equals(read(as_csv([("respondent", "offer", "action"), *long])))
@@ -132,7 +138,8 @@ def test_each_kind_of_question(read, target, content, options, rows):
     ("target", "content", "options", "message"),
     [
         ("ultimatum", "$1,$3\naccept,accept\nreject,Maybe\n", {}, r"Line 3, column '\$3': 'Maybe'"),
-        ("ultimatum", google_forms(words=("No", "Yes")), {}, "Line 2, .*'No' .*--answer"),
+        ("ultimatum", "Take $1?,Take $3?\nNo,No\n", {}, "Line 2, .*'No' .*--answer"),
+        ("ultimatum", "Offer $1,And the last?\naccept,accept\nreject,reject\n", {}, "And the last"),
         ("ultimatum", "Take $1?,Take $3?\nreject,Ja\n", {}, "Line 2, .*'Ja' is not one of"),
         ("ultimatum", "Finished,Take $1?\nTrue,Ja\n", {}, "Line 2, .*'Ja' is not one of"),
         ("ultimatum", as_csv(qualtrics_rows((2, 1))), {}, "Line 8, .*'2' is not one of"),
@@ -140,15 +147,15 @@ def test_each_kind_of_question(read, target, content, options, rows):
         ("ultimatum", "offer,action\n3,1\n30,1\n", {}, "Line 3: ultimatum has no offer '30'"),
         ("ultimatum", "offer,action\n100%,1\n", {}, "no offer '100%'"),
         ("ultimatum", "$1,$2.50\naccept,accept\n", {}, r"no offer '\$2.50'"),
-        ("ultimatum", "offer,action\n3,1\n,1\n", {}, "Line 3 .*no value for 'offer'"),
-        ("ultimatum", "respondent,offer,action\n,3,1\n", {}, "Line 2 .*no value for 'respondent'"),
+        ("ultimatum", "offer,action\n3,1\n,1\n", {}, "Line 3: .*no value for 'offer'"),
+        ("ultimatum", "respondent,offer,action\n,3,1\n", {}, "Line 2: .*no value for 'respondent'"),
         ("ultimatum", "Pilot\namount,action\n3,1\n", {}, "line 2 has no column 'offer'"),
-        ("ultimatum", google_forms("Q{offer}"), {}, "no column 'action'.*action=q{offer}"),
+        ("ultimatum", google_forms("Q{offer}"), {}, "no column 'action'.*offer:VALUE=Q3"),
         ("ultimatum", google_forms("${kept} v ${offer}"), {}, "no column 'action'"),
         ("ultimatum", "Offer 1,Offer 1 again\naccept,reject\n", {}, "both seem to ask"),
         ("ultimatum", LONG, {"columns": {"action": "Choice"}}, "line 1 has no column 'Choice'"),
         ("ultimatum", LONG, {"columns": {"ofer": "Offer"}}, "Did you mean 'offer'"),
-        ("ultimatum", LONG, {"fixed": {"offer": 1}}, "Line 3: The offer is 3, but --state"),
+        ("ultimatum", LONG, {"fixed": {"offer": 1}}, "Line 3 .*The offer is 3, but --state"),
         ("ultimatum", "offer,action\n3,\n", {}, "holds no answer"),
         ("gamble", "epsilon,action\n0,accept\n", {}, "no column 'role'.*--state role=winner"),
         ("procrastination", "horizon,action\n10,7\n4,7\n", {}, "Line 3: '7' is not one of"),
@@ -166,10 +173,9 @@ def test_a_fault_is_named(read, target, content, options, message):
 
 def test_whatever_was_assumed_is_said(read):
     with pytest.warns() as caught:
-        read("Offer $1,Offer $2,And the last?\n1,NA,accept\n0,1,reject\n")
+        read("Offer $1,Offer $2,Consent\n1,NA,Accept\n0,1,Accept\n")
     notes = " ".join(str(note.message) for note in caught)
     assert "'Offer $1' as offer $1" in notes
-    assert "Left out 'And the last?'" in notes
     assert "Left out 1 of 4 answers as missing, first line 2" in notes
     assert "Read 0 as reject, 1 as accept" in notes
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from subrational.errors import SubrationalError
-from subrational.tables import label_column, number_column, read_table, require_columns
+from subrational.tables import csv_text, label_column, number_column, read_table, require_columns
 
 
 def column(*values):
@@ -55,3 +55,13 @@ def test_labels_take_their_most_common_spelling_or_that_of_the_choices():
         SubrationalError, match="Row 5: 'x' must be one of wait, go, not 'take  it'"
     ):
         label_column(table, "x", ["wait", "go"])
+
+
+def test_case_tells_codes_apart_but_not_typed_ids():
+    table = pd.DataFrame({"participant": ["R_aB", "R_Ab", "Ada", "ADA", "B@x.org", "b@X.org"]})
+    assert pd.factorize(label_column(table, "participant"))[0].tolist() == [0, 1, 2, 2, 3, 3]
+
+
+def test_text_stays_text_in_a_spreadsheet_and_a_terminal():
+    text = csv_text(column("=1+1", "-5", "\x1b[2Jhi\x9b"))
+    assert text.splitlines() == ["x", "'=1+1", "-5", r"\x1b[2Jhi\x9b"]

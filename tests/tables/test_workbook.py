@@ -46,13 +46,23 @@ def test_cell_types(tmp_path):
 
 
 def test_the_sheet_is_the_one_with_the_expected_columns_or_the_one_named(tmp_path):
-    file = save(tmp_path, Notes=[["Read me"], ["first"]], Data=DATA)
+    file = save(tmp_path, Pilot=[["Age"], ["young"]], Data=DATA)
     assert read_table(file, expect=["action"]).to_dict("list") == EXPECTED
     assert read_table(file, sheet="Data").to_dict("list") == EXPECTED
-    with pytest.raises(SubrationalError, match=r"Notes, Data\. Name one with --sheet"):
+    with pytest.raises(SubrationalError, match=r"Pilot, Data\. Name one with --sheet"):
         read_table(file)
-    with pytest.raises(SubrationalError, match="Choose from: Notes, Data"):
+    with pytest.raises(SubrationalError, match="Choose from: Pilot, Data"):
         read_table(file, sheet="Other")
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [{"Read me": [["action", "what they chose"]]}, {"Sheet2": [["Collected in week 3."]] * 2}],
+)
+@pytest.mark.parametrize("expect", [(), ["action"]])
+def test_a_sheet_of_notes_is_passed_over(tmp_path, notes, expect):
+    file = save(tmp_path, **notes, Data=DATA)
+    assert read_table(file, expect=expect).to_dict("list") == EXPECTED
 
 
 def test_a_formula_needs_a_saved_result(tmp_path):

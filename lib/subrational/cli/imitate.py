@@ -2,11 +2,15 @@
 
 import argparse
 import json
+import re
 import sys
 from pathlib import Path
 
 from subrational.cli._table_file import add_file_arguments, table_options
 from subrational.errors import SubrationalError
+
+_COUNTS = re.compile(r"counts?|freq|frequency")
+_WEIGHTS = re.compile(rf"{_COUNTS.pattern}|n|wt|(.*[._]|survey|sampl\w*)?weights?")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     state.add_argument(
         "--no-state", dest="state", action="store_const", const=[], help="use action alone"
     )
+    weight = parser.add_mutually_exclusive_group()
+    weight.add_argument("--weight", metavar="NAME", help="how many answers each row counts as")
+    weight.add_argument(
+        "--no-weight", dest="weight", action="store_const", const="", help="each row counts once"
+    )
     parser.add_argument(
         "--save", type=Path, metavar="FILE", help="write the policy, for imitation.load"
     )
@@ -35,23 +44,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from subrational.cli._imitate import imitate
-    from subrational.tables import column_name, print_csv, read_table
+    from subrational import imitation, tables
+    from subrational.cli._imitate import doubt_states, imitate
 
-    save, file = options.save and options.save.expanduser(), Path(options.file).expanduser()
-    if save and save.exists() and file.exists() and save.samefile(file):
-        raise SubrationalError("--save names the table itself. Choose another file for the policy.")
-    state = options.state and list(dict.fromkeys(column_name(name, ()) for name in options.state))
-    if state and "action" in state:
+    save = options.save and imitation.checked_policy_path(options.save)
+    state = options.state and list(dict.fromkeys(map(tables.column_name, options.state)))
+    weight = options.weight and tables.column_name(options.weight)
+    if "action" in (state or ()):
         raise SubrationalError("'action' is what the policy chooses, so it cannot be a state.")
-    table = read_table(
+    used = ["action", *(state or ()), *filter(None, [weight])]
+    table = tables.read_table(
         options.file,
-        expect=["action", *(state or ())],
-        only=None if state is None else [*state, "action"],
+        expect=used,
+        only=None if state is None else used,
         labels=["action"] if options.unordered else [],
         **table_options(options),
     )
-    policy, chances = imitate(table, state, unordered=options.unordered, order=options.order)
+    tables.require_columns(table, used)
+    # With no --state, a column `weight` is a state like any other.
+    rule = _COUNTS if state is None else _WEIGHTS
+    doubtful = [
+        name
+        for name in table.attrs.get("left_out", table)
+        if name not in used and rule.fullmatch(name)
+    ]
+    if doubtful and weight is None:
+        raise SubrationalError(
+            f"If the column {doubtful[0]!r} says how many answers each row counts as, pass "
+            f"--weight {doubtful[0]}. If not, pass --no-weight."
+        )
+    if state is None:
+        doubt_states(table, state := [name for name in table if name not in used], bool(save))
+    policy, chances = imitate(
+        table, state, weight, unordered=options.unordered, order=options.order
+    )
     if save:
         policy.save(save)
         names = ", ".join(chances.columns[:-2]) or "none"
@@ -59,4 +85,4 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(chances.to_dict("records"), indent=2, allow_nan=False))
     else:
-        print_csv(chances.round({"probability": 4}))
+        tables.print_csv(chances.round({"probability": 4}))

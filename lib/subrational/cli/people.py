@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from subrational._files import CACHE_VARIABLE, checked_output, write_whole
 from subrational.cli._table_file import add_file_arguments, pairs, table_options
 from subrational.errors import SubrationalError
 
@@ -45,6 +46,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WORD=ANSWER",
         help="what a word in the file means, such as yes=accept or unsure=skip; may be repeated",
     )
+    boxes = parser.add_mutually_exclusive_group()
+    boxes.add_argument("--ticked", metavar="ANSWER", help="what a ticked box means")
+    boxes.add_argument(
+        "--lowest", metavar="ANSWER", help="people gave the lowest state at which they answer so"
+    )
+    parser.add_argument(
+        "--assume",
+        action="append",
+        default=[],
+        choices=["separate", "repeats", "same-stakes", "amounts"],
+        help="settle a doubt that stopped the command; may be repeated",
+    )
     parser.add_argument(
         "--cache", type=Path, metavar="DIR", help="where to keep them (default: your data folder)"
     )
@@ -60,31 +73,62 @@ def run(options: argparse.Namespace) -> int:
     notebook = _notebook(options.target)
     form = people.form_of(options.target, fixed)
     stem = re.sub(r"[^\w-]+", "-", Path(options.file).stem)[:60].strip("-") or "class"
-    name = people.check_name(stem if options.name is None else options.name)
+    name = stem if options.name is None else options.name
+    path = people.file_of(form.name, name, options.cache)
     table = people.read_against(
         form,
         options.file,
         fixed=fixed,
         picked=[text for text in options.state if "=" not in text],
         answers=pairs("--answer", "WORD=ANSWER", options.answer, last=True),
+        ticked=options.ticked,
+        lowest=options.lowest,
+        assume=options.assume,
         **table_options(options),
     )
-    replaces = people.file_of(form.name, name, options.cache).exists()
-    path = people.save(options.target, name, table, options.cache)
-    output = path.with_suffix(".ipynb")
-    # Whatever was made from an earlier group of this name would now mislead.
-    for stale in (output, output.with_suffix(".failed.ipynb"), path.with_suffix(".csv")):
-        stale.unlink(missing_ok=True)
+    earlier = _earlier(options, path, table)
+    output, yardstick = path.with_suffix(".ipynb"), path.with_suffix(".csv")
+    if runs_chapter := notebook is not None and options.chapter:
+        checked_output(output, "notebook of this group", lambda _: earlier is not None)
+    if is_yardstick := form.experiment and not form.tasks and not form.experiment.people:
+        ours = b"" if earlier is None else _as_csv(earlier, form).encode()
+        checked_output(
+            yardstick,
+            "copy of this group (--name gives another)",
+            lambda file: file.read_bytes() == ours and not file.samefile(options.file),
+        )
+    people.save(options.target, name, table, options.cache)
     print(f"{people.label(name)}: {table['respondent'].max()} people, {len(table)} answers")
-    print(f"Stored in {path}{', in place of those of that name' * replaces}\n")
+    print(f"Stored in {path}{', in place of those of that name' * (earlier is not None)}\n")
     print(_summary(table, form), end="\n\n")
-    if form.experiment and not form.tasks:
-        print(_own_card(form, table, path, options.cache))
+    if is_yardstick:
+        write_whole(yardstick, _as_csv(people.load(form.name, name, options.cache), form))
+        print(_as_yardstick(form, table, yardstick, options.cache))
     else:
         print(_card(options, form, name), flush=True)
-    if notebook is None or not options.chapter:
-        return 0
-    return _run_chapter(notebook, output, name)
+    if notebook and runs_chapter:
+        return _run_chapter(notebook, output, name)
+    if output.exists():
+        print(f"\nThe chapter was not run again, so {output} shows the earlier answers.")
+    return 0
+
+
+def _earlier(
+    options: argparse.Namespace, path: Path, table: "pd.DataFrame"
+) -> "pd.DataFrame | None":
+    """The group that `table` will replace. Only `--name` can replace one that it does not hold."""
+    from subrational import people
+
+    try:
+        earlier = people.load(path.parent.name, path.stem, options.cache)
+    except SubrationalError:
+        return None
+    if options.name is None and earlier.to_csv() != table[: len(earlier)].to_csv():
+        raise SubrationalError(
+            f"Other people are stored as {path.stem!r}. Give these another --name, or pass "
+            f"--name {path.stem} to replace them."
+        )
+    return earlier
 
 
 def _notebook(target: str) -> Path | None:
@@ -106,10 +150,8 @@ def _summary(table: "pd.DataFrame", form: "Form") -> str:
     states = [name for name in form.values if table[name].notna().any()]
     if form.task and len(states) > 1:
         states.remove("item")
-    words = form.items[0].named
-    is_choice = all(item.named == words for item in form.items) and len(words) == 2
-    measure = f"share {words[max(words)]}" if is_choice else "mean"
-    values = table["action"] == max(words) if is_choice else table["action"]
+    measure = f"share {form.yes_word}" if form.yes_word else "mean"
+    values = table["action"] == max(form.items[0].named) if form.yes_word else table["action"]
     groups = values.groupby([table[name] for name in states] or [0] * len(table), dropna=False)
     rows = groups.agg(["size", "mean"]).set_axis(["answers", measure], axis=1)
     rows = rows.round(2).reset_index(drop=not states)
@@ -119,6 +161,8 @@ def _summary(table: "pd.DataFrame", form: "Form") -> str:
 def _card(options: argparse.Namespace, form: "Form", name: str) -> str:
     from subrational import card, people
 
+    if not form.tasks:
+        return card.text(card.score(experiment=form.experiment, people=[name], cache=options.cache))
     chapter = form.experiment.name if form.experiment else form.name
     reached = [
         task.id for task in form.tasks if len(people.answers(task, chapter, name, options.cache))
@@ -129,27 +173,31 @@ def _card(options: argparse.Namespace, form: "Form", name: str) -> str:
     return card.text(card.score(people=[name], tasks=reached, cache=options.cache))
 
 
-def _own_card(form: "Form", table: "pd.DataFrame", stored: Path, cache: Path | None) -> str:
-    """The card of the user's own game: against its people or, if it names none, against these."""
+def _as_csv(table: "pd.DataFrame", form: "Form") -> str:
+    from subrational.tables import csv_text
+
+    words = {action: word for word, action in form.items[0].options.items()}
+    table = table.assign(action=[words.get(action, action) for action in table["action"]])
+    # A second answer to one question needs its round, or it would be taken for a slip.
+    rounds = table.groupby(list(table)[:-1], dropna=False).cumcount() + 1
+    return csv_text(table.assign(repetition=rounds) if rounds.max() > 1 else table)
+
+
+def _as_yardstick(form: "Form", table: "pd.DataFrame", file: Path, cache: Path | None) -> str:
+    """The card of the user's own game, which names no people, against those in `file`."""
     from subrational import card
 
     assert form.experiment is not None
-    if form.experiment.people:
-        return card.text(card.score(experiment=form.experiment, people=[stored.stem], cache=cache))
     if table["respondent"].max() < 2:
         return "The card needs at least two people."
-    words = {action: word for item in form.items[:1] for word, action in item.options.items()}
-    actions = [words.get(action, action) for action in table["action"]]
-    table.assign(action=actions).to_csv(clean := stored.with_suffix(".csv"), index=False)
-    scored = card.score(experiment=replace(form.experiment, people=clean), cache=cache)
+    scored = card.score(experiment=replace(form.experiment, people=file), cache=cache)
     return (
         f"{card.text(scored)}\n\nThe experiment names no people, so these are the yardstick. "
-        f"To keep them so, set its `people` to {clean}"
+        f"To keep them so, set its `people` to {file}"
     )
 
 
 def _run_chapter(notebook: Path, output: Path, name: str) -> int:
-    from subrational._files import CACHE_VARIABLE
     from subrational.cli.chapters import ChapterCrashed, execute
 
     before = os.environ.copy()

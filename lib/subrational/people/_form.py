@@ -1,18 +1,24 @@
 """What people can be asked in a chapter or a card task, and how they may answer."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from subrational.errors import SubrationalError, check_choice
+from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_number
 from subrational.llm import questions
 from subrational.llm.questions import CardTask, Design, Experiment, Question
 from subrational.tables import column_name, is_number, read_number
 
 ITEM = "item"
+NUMBER = r"(?<![\d.,])\d{1,9}(?:[.,]\d{1,9}){0,3}"
+# A quantity that a prompt spells otherwise than its state, as with "2 hours" for 120 minutes.
+QUANTITY = re.compile(r"(?<![\d.])\d{1,9}(?:%| (?:second|minute|hour|day|week|month|year)s?\b)")
+
 _OWN_COLUMNS = ("respondent", "action")
 
 
@@ -42,6 +48,18 @@ class Item:
                 named.setdefault(action, word)
         return named
 
+    @cached_property
+    def numbers(self) -> set[float]:
+        """Those in its prompts."""
+        readings = filter(None, map(read_number, re.findall(NUMBER, " ".join(self.prompts))))
+        return {number for reading in readings for number in reading.values()}
+
+    @cached_property
+    def units(self) -> set[str]:
+        """Words that may stand beside a number, as in "Day 3" or "5 tokens"."""
+        plurals = ["dollars", *re.findall(r"\d ([a-z]{3,}s)\b", " ".join(self.prompts))]
+        return {*self.stub.lower().split(), *plurals, *(word[:-1] for word in plurals)}
+
     def allows(self, action: float) -> bool:
         within = self.bounds is not None and self.bounds[0] <= action <= self.bounds[1]
         return within or action in self.actions
@@ -49,12 +67,21 @@ class Item:
 
 @dataclass(frozen=True, eq=False)
 class Form:
-    """Every question of one target. `task` is set if that is a card task of the `experiment`."""
+    """Every question of one target.
+
+    Attributes:
+        task: set if the target is a card task of the `experiment`.
+        parameters: the sums that can be set, such as the pot, as the people had them.
+        scale: what their amounts are multiplied by, if their pot was not the card task's.
+    """
 
     name: str
     items: list[Item] = field(repr=False)
     experiment: Experiment | None = None
     task: CardTask | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    scale: float = 1
+    _indexes: dict[tuple[str, ...], dict[Any, list[Item]]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if not self.items:
@@ -62,11 +89,6 @@ class Form:
         for name in self.values:
             if name.lower() in _OWN_COLUMNS:
                 raise SubrationalError(f"A state cannot be called {name!r} in a table of people.")
-
-    @property
-    def parameters(self) -> Mapping[str, Any]:
-        """What can be set, with the default of each."""
-        return self.experiment.parameters if self.experiment and not self.task else {}
 
     @property
     def tasks(self) -> tuple[CardTask, ...]:
@@ -82,6 +104,39 @@ class Form:
                 found[name][value] = None
         return {name: list(values) for name, values in found.items()}
 
+    @cached_property
+    def usual(self) -> dict[str, Any]:
+        """A value that most items share, such as a baseline, goes without saying."""
+        counts = Counter(pair for item in self.items for pair in item.state.items())
+        return dict(pair for pair, count in counts.items() if 2 * count > len(self.items))
+
+    @cached_property
+    def yes_word(self) -> str | None:
+        """If every question is the same choice of two, the word for the higher action."""
+        words = self.items[0].named
+        is_choice = len(words) == 2 and all(item.named == words for item in self.items)
+        return words[max(words)] if is_choice else None
+
+    @cached_property
+    def prompt_words(self) -> set[str]:
+        """The prompts' words, unless they tell of two sums, as with what is kept and offered."""
+        common = set.intersection(*(item.numbers for item in self.items))
+        if any(len(item.numbers - common) > 1 for item in self.items):
+            return set()
+        return set(re.findall(r"\w+", " ".join(self.items[0].prompts).casefold()))
+
+    def matching(self, state: Mapping[str, Any]) -> list[Item]:
+        """The items that have this part of a state."""
+        if (names := tuple(state)) not in self._indexes:
+            index = self._indexes.setdefault(names, {})
+            for item in self.items:
+                index.setdefault(tuple(map(item.state.get, names)), []).append(item)
+        return self._indexes[names].get(tuple(state.values()), [])
+
+    def unsettled(self, given: Collection[str]) -> list[str]:
+        """The states that vary, and are not among those `given`."""
+        return [name for name, its in self.values.items() if len(its) > 1 and name not in given]
+
 
 def form_of(target: questions.Source, given: Mapping[str, Any] | None = None) -> Form:
     """The questions of a chapter, a card task or an experiment's file.
@@ -96,14 +151,42 @@ def form_of(target: questions.Source, given: Mapping[str, Any] | None = None) ->
         owners = [questions.get(name) for name in questions.names()]
         tasks = {task.id: (owner, task) for owner in owners for task in owner.tasks}
         check_choice("chapter or card task", target, [*questions.names(), *tasks])
-        return Form(target, list(_task_items(tasks[target][1])), *tasks[target])
+        owner, task = tasks[target]
+        most = max(task.actions)
+        values = _set({"pot": most} if task.is_amount else {}, given or {})
+        scale = most / check_number("The pot", values["pot"], 0.01) if values else 1
+        return Form(target, list(_task_items(task)), owner, task, values, scale)
     experiment = questions.get(target)
-    values = dict(experiment.parameters)
-    for name, cell in (given or {}).items():
+    values = _set(experiment.parameters, given or {})
+    return Form(experiment.name, _experiment_items(experiment, values), experiment, None, values)
+
+
+def note(text: str) -> None:
+    warnings.warn(text, SubrationalWarning, stacklevel=1)
+
+
+def shown(values: Iterable[Any]) -> str:
+    texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
+    return ", ".join(texts if len(texts) <= 20 else [*texts[:10], "…", texts[-1]])
+
+
+def described(state: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} {shown([value])}" for name, value in state.items())
+
+
+def shared(items: list[Item]) -> dict[str, Any]:
+    """The part of their states that all of `items` have in common."""
+    first = items[0].state if items else {}
+    return {k: value for k, value in first.items() if all(i.state.get(k) == value for i in items)}
+
+
+def _set(parameters: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    values = dict(parameters)
+    for name, cell in given.items():
         if (name := column_name(name, list(values))) in values:
             number = read_number(cell)
             values[name] = cell if number is None else number.point or number.comma
-    return Form(experiment.name, _experiment_items(experiment, values), experiment)
+    return values
 
 
 def _task_items(task: CardTask) -> Iterator[Item]:

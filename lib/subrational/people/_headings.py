@@ -1,100 +1,113 @@
-"""Tells from its heading which question a column answers, when each question has a column."""
+"""Reads a column's heading: the state that it asks about, its stakes, and what a yes means.
+
+One rule holds throughout. A number or a yes is read only from a phrase in plain words, since any
+other word could turn it round: "Do you accept $1?" is read, and "They keep $9" is not.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
-from functools import reduce
-from operator import and_
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from subrational.people._form import ITEM
-from subrational.people._states import QUANTITY, States, readings, shared, stems
-from subrational.tables import folded
+from subrational.people._form import ITEM, NUMBER, QUANTITY, Item, shared
+from subrational.people._values import TRUTH, CellReader, spelled, stems
 
-_NUMBER = r"(?<![\d.,])\d{1,9}(?:[.,]\d{1,9})?"
-_AMOUNT = rf"[$€£¥₹] ?{_NUMBER}|{_NUMBER} ?(?:[%€]|dollars?\b)"
+_PLAIN = re.compile(
+    "action|an|and|answer|are|at|be|being|choice|choose|decide|decision|do|for|get|getting|have|if"
+    "|is|it|just|my|now|of|on|only|or|out|please|question|receive|receiving|response|round|scenario"
+    "|take|that|the|these|this|to|was|were|what|which|will|willing|with|would|you|your"
+)
+_AMOUNT = rf"[$€£¥₹] ?{NUMBER}|{NUMBER} ?(?:[%€]|dollars?\b)"
+_SUM = re.compile(rf"{_AMOUNT}|(?<=out of ){NUMBER}|{NUMBER}(?= (?:token|point|euro|pound|coin))")
+_OUT_OF = re.compile(rf"(?:out of|(?<=[\d€]) (?:of|from)) (?:the |a )?(?:{_AMOUNT}|{NUMBER})")
+_BETWEEN_PHRASES = re.compile(r"[?!;()\[\]]|[.,](?!\d)| - | and ")
 # A grid's row: Google Forms puts it in brackets, and Qualtrics after a dash.
 _ROW = re.compile(r"\[([^\[\]]+)\]$| - ((?:(?! - ).)+)$")
+_OTHER_SHARE = re.compile(r"\b(keep|kept|retain|demand|want|claim)|sel(f|ves)\b")
 _FEWEST_QUOTED_WORDS = 4
 _LONGEST = 2000
+_ENDINGS = ("", "s", "d", "ed")
 
 
-def states_named(
-    headings: Mapping[str, str], states: States, fixed: Mapping[str, Any], wanted: list[str]
-) -> dict[str, dict[str, Any]]:
-    """By column, what its heading says of the `wanted` states. A bare Q3 says nothing."""
-    texts = {name: folded(text[-_LONGEST:]) for name, text in headings.items()}
-    amounts = {name: Counter(re.findall(_AMOUNT, text)) for name, text in texts.items()}
-    # An amount that every heading has, such as the pot, tells none apart.
-    priced = [found for found in amounts.values() if found]
-    constant = reduce(and_, priced) if len(priced) > 1 else Counter()
-    items = states.matching(fixed)
-    prompts = [(item, _words(text)) for item in items for text in item.prompts]
-    named = {}
-    for name, text in texts.items():
-        words = _words(text)
-        is_quotation = words.count(" ") > _FEWEST_QUOTED_WORDS and any(map(str.isdigit, words))
-        quoting = [item for item, prompt in prompts if is_quotation and words in prompt]
-        state = {key: value for key, value in shared(quoting).items() if key in wanted}
-        own = list((amounts[name] - constant).elements())
-        if state := state or _spelled(text, own, states, wanted):
-            named[name] = state
-    return named
-
-
-def foreign_amounts(headings: list[str], states: States) -> list[str]:
-    """Sums of money in `headings` that no question has, which suggests other stakes."""
-    prompts = " ".join(text for item in states.form.items for text in item.prompts)
-    known = {n for text in set(re.findall(_NUMBER, prompts)) for n in readings(text, None)}
-    amounts = dict.fromkeys(re.findall(_AMOUNT, " ".join(headings)))
-    return [text for text in amounts if prompts and (n := readings(text, None)) and not n & known]
-
-
-def _spelled(text: str, amounts: list[str], states: States, wanted: list[str]) -> dict[str, Any]:
-    row = found[1] or found[2] if (found := _ROW.search(text)) else text
-    if states.form.task and ITEM in wanted and (label := states.value(ITEM, row)):
+def state_named(
+    heading: str, reader: CellReader, fixed: Mapping[str, Any], wanted: Sequence[str]
+) -> dict[str, Any]:
+    """What `heading` says of the `wanted` states. A bare Q3 says nothing."""
+    form, text = reader.form, spelled(heading[-_LONGEST:])
+    words, row = _spaced(text), found[1] or found[2] if (found := _ROW.search(text)) else text
+    if form.task and (label := reader.value(ITEM, row)):
         return {ITEM: label}
-    values = states.form.values
-    numeric = [name for name in wanted if not isinstance(values[name][0], str | bool)]
-    state = {
-        name: value
-        for name in wanted
-        if name not in numeric and (value := states.value(name, row)) is not None
-    }
-    spaced = text.replace("_", " ")
-    quantities = [phrase for phrase in QUANTITY.findall(spaced) if phrase in states.phrases]
-    for name in numeric:
-        beside = _beside(name, spaced)
-        # In "Offer 1: $3", the 1 only counts the questions.
-        if len(beside) == 1 and (len(amounts) != 1 or re.fullmatch(_AMOUNT, beside[0])):
-            state[name] = beside[0]
-        elif len(numeric) > 1:
-            continue
-        elif len(quantities) == 1 and states.value(name, quantities[0]) is not None:
-            told = shared(states.phrases[quantities[0]])
-            state |= {key: value for key, value in told.items() if key in wanted}
-        elif len(amounts) == 1:
-            state[name] = amounts[0]
-        elif re.fullmatch(_NUMBER, row) and not state:
-            state[name] = row
-    if state:
-        for name in set(wanted) - {*numeric, *state, ITEM}:
-            said = [value for value in values[name] if _words(str(value)) in _words(text)]
-            state |= {name: said[0]} if len(said) == 1 else {}
+    items = []
+    if words.count(" ") > _FEWEST_QUOTED_WORDS and re.search(NUMBER, words):
+        items = [i for i in form.matching(fixed) if any(words in _spaced(p) for p in i.prompts)]
+    if not items and len(quantities := QUANTITY.findall(text)) == 1:
+        items = reader.phrases.get(quantities[0], [])
+    state = {name: value for name, value in shared(items).items() if name in wanted}
+    numeric = [name for name in wanted if not isinstance(form.values[name][0], str | bool)]
+    for name in set(numeric) - state.keys():
+        numbers = _numbers_for(name, text.replace("_", " "), reader, alone=len(numeric) == 1)
+        state |= {name: numbers[0]} if len(numbers) == 1 else {}
+    for name in set(wanted) - {*numeric, ITEM}:
+        said = [value for value in form.values[name] if _spaced(str(value)) in words]
+        if (value := reader.value(name, row)) is not None or (state and len(said) == 1):
+            state[name] = said[0] if value is None else value
     return state
 
 
-def _beside(name: str, text: str) -> list[str]:
-    """The numbers next to a state's name, as in "offers you $3" or "5 minutes"."""
-    if not (parts := stems(name)):
-        return []
-    before = rf"\b(?:{'|'.join(parts)})(?:s|ed)?(?: you| of| is)?[ :=(\[]*"
+def foreign_sums(heading: str, item: Item, reader: CellReader) -> list[str]:
+    """The sums in `heading` that are neither in the item's question nor its stakes."""
+    own = {*item.numbers, *item.state.values(), *reader.form.parameters.values()}
+    sums = _SUM.findall(spelled(heading[-_LONGEST:])) if item.prompts else []
+    found = {text: reader.numbers(text.rstrip("dolars ")) for text in sums}
+    return [text for text, numbers in found.items() if numbers and not numbers & own]
+
+
+def answers_named(heading: str, item: Item, reader: CellReader) -> set[float] | None:
+    """The actions that `heading` asks about, as in "Do you reject $1?". None if it is not plain."""
+    text = re.sub(r"^(\w+\.)+(?=\w+$)", "", spelled(heading[-_LONGEST:]))  # oTree's "player."
+    question = " ".join(re.findall(r"(?:[^.?!]|\.\d)*\?", text)) or text
+    options = {spelled(word): action for word, action in item.options.items()}
+    forms = {word + end: a for word, a in options.items() for end in _ENDINGS}
+    named = {forms[word] for word in _words(question) if word in forms and word not in TRUTH}
+    return named if _is_plain(question, {*forms, *_own_words(reader)}) else None
+
+
+def _numbers_for(name: str, text: str, reader: CellReader, alone: bool) -> list[str]:
+    """The numbers in `text` that could be the state `name`, which may be `alone` in being one."""
+    text, stem = _OUT_OF.sub("", text), "|".join(stems(name)) or re.escape(name.lower())
+    before = rf"\b(?:{stem})(?:s|ed)?(?: you| of| is)?[ :=(\[]*"
     after = r"(?![\d.,]*\d| ?(?:%|(?:second|hour|day|week|month|year)s?\b))"
     # Only a plural is a unit: "10 tokens", but not "Question 2 offer 5".
-    is_unit = name.lower().endswith("s")
-    units = re.findall(rf"({_NUMBER}) ?{parts[-1]}s?\b", text) if is_unit else []
-    return units or re.findall(rf"{before}({_AMOUNT}|{_NUMBER}{after})", text)
+    found = re.findall(rf"({NUMBER}) ?(?:{stem})s?\b", text) if name.endswith("s") else []
+    found = found or re.findall(rf"{before}({_AMOUNT}|{NUMBER}{after})", text)
+    known = _own_words(reader) | reader.form.prompt_words
+    is_plain = True
+    for phrase in _BETWEEN_PHRASES.split(text) if alone else ():
+        if _words(phrase):
+            is_plain = _is_plain(phrase, known)
+            found += re.findall(_AMOUNT, phrase) if is_plain else []
+        elif (is_plain or re.search(stem, text)) and not _OTHER_SHARE.search(text):
+            # A grid's row holds the number alone, so the question gives its meaning.
+            found += re.findall(rf"{_AMOUNT}|^ ?{NUMBER}$", phrase)
+    # In "Offer 1: $3", the 1 only counts the questions.
+    found = list(dict.fromkeys([text for text in found if re.fullmatch(_AMOUNT, text)] or found))
+    stakes = set(reader.form.parameters.values())
+    return [text.strip() for text in found if not reader.numbers(text) & stakes] or found
 
 
-def _words(text: str) -> str:
+def _own_words(reader: CellReader) -> set[str]:
+    item = reader.form.items[0]
+    names = [stem + end for name in reader.form.values for stem in stems(name) for end in _ENDINGS]
+    return {*names, *item.units, *map(spelled, item.named.values())}
+
+
+def _is_plain(phrase: str, known: set[str]) -> bool:
+    return all(word in known or _PLAIN.fullmatch(word) for word in _words(phrase))
+
+
+def _words(text: str) -> list[str]:
+    """The words of two letters or more, or in a script that needs only one."""
+    return re.findall(r"[^\W\d_]{2,}|[^\W\d_a-z]", text)
+
+
+def _spaced(text: str) -> str:
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

@@ -1,6 +1,7 @@
 """Reads a survey's export as respondents, states and actions, and nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from math import nan
@@ -11,14 +12,17 @@ import pandas as pd
 
 from subrational import tables
 from subrational.errors import SubrationalError, check_choice
-from subrational.people._answers import AnswerReader
-from subrational.people._form import ITEM, Form, Item, plain
-from subrational.people._states import Lacking, States, readings
-from subrational.people._wide import columns_of_answers, note, short
-from subrational.tables import Cells, column_name
+from subrational.people import _headings as headings
+from subrational.people._form import ITEM, Form, Item, note, plain
+from subrational.people._hints import Hints
+from subrational.people._respondents import numbered, occasions, with_respondents
+from subrational.people._ticks import doubt_gaps, read_ticks
+from subrational.people._values import BLANK, TRUTH, CellReader, Lacking, ask_meaning, spelled
+from subrational.people._wide import columns_of_answers
+from subrational.tables import Cells, Spread, column_name
 
-# Ours, Qualtrics's and oTree's.
-_RESPONDENT = ("respondent", "responseid", "participant.code")
+_MOST_PROBLEMS_SHOWN = 50
+_FEWEST_TO_DOUBT = 4
 
 
 def read(
@@ -26,13 +30,7 @@ def read(
     states: Sequence[Mapping[str, Any]],
     options: Mapping[str, float],
     bounds: tuple[float, float] | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    fixed: Mapping[str, Any] | None = None,
-    answers: Mapping[str, Any] | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
+    **hints: Any,
 ) -> pd.DataFrame:
     """A row for each answer in the file: `respondent` (from 1), its state and its `action`.
 
@@ -42,139 +40,51 @@ def read(
         states: every state that the game has. Any other is refused.
         options: each answer word, with its action.
         bounds: if given, any number in this range is an action too.
-        columns, decimal, encoding, sheet: as for `tables.read_table`.
-        fixed: states that all the answers share, and that the file does not give.
-        answers: for each other word in the file, the answer that it means, or "skip".
+        hints: `columns`, `decimal`, `encoding` and `sheet`, as for `tables.read_table`; `fixed`,
+            the states that all the answers share; `answers`, what each other word in the file
+            means, or "skip"; and `ticked`, `lowest` and `assume`, as the command's flags.
     """
     actions = frozenset(options.values())
-    form = Form(
-        "The game", [Item(plain(state), options, actions, bounds) for state in states or [{}]]
-    )
-    return read_against(form, path, columns, fixed, answers, (), decimal, encoding, sheet)
+    items = [Item(plain(state), options, actions, bounds) for state in states or [{}]]
+    given = {name: value for name, value in hints.items() if value is not None}
+    return read_against(Form("The game", items), path, **given)
 
 
-def read_against(
-    form: Form,
-    path: str | PathLike[str],
-    columns: Mapping[str, str] | None = None,
-    fixed: Mapping[str, Any] | None = None,
-    answers: Mapping[str, Any] | None = None,
-    picked: Sequence[str] = (),
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> pd.DataFrame:
-    """`read` for any form. `picked` names the columns that hold the states."""
-    states, reader = States(form, decimal), AnswerReader(answers or {}, decimal)
-    known = ["respondent", *form.values, "action"]
-    settled = {}
-    for name, cell in (fixed or {}).items():
-        choices = [*form.values, *form.parameters]
+def read_against(form: Form, path: str | PathLike[str], **given: Any) -> pd.DataFrame:
+    """`read` for any form. What is `given` are the fields of `Hints`."""
+    hints, known = Hints(**given), ["respondent", *form.values, "action"]
+    fixed, choices = {}, [*form.values, *form.parameters]
+    for name, cell in hints.fixed.items():
         if (name := check_choice("state", column_name(name, choices), choices)) in form.values:
-            settled[name] = states.required(name, cell)
-    columns = dict(columns or {})
-    for ours in columns:
-        if ":" not in ours:
-            check_choice("name before = in --column", column_name(ours, known), known)
-    columns |= _picks(states, picked, {*settled, *(column_name(c, known) for c in columns)})
+            fixed[name] = CellReader(form, hints).required(name, cell)
+    ours = [column_name(name, known) for name in hints.columns if ":" not in name]
+    for name in ours:
+        check_choice("name before = in --column", name, known)
+    columns = {**hints.columns, **_picks(form, hints.picked, {*fixed, *ours})}
     with tables.naming(path):
-        cells = tables.read_cells(path, known, columns, decimal, encoding, sheet)
+        cells = tables.read_cells(path, known, columns, hints.decimal, hints.encoding, hints.sheet)
+        reader = CellReader(form, hints, cells.point_by_default)
         cells, stack, spread = tables.mapped(cells, columns, known)
         if stack not in ("", "action"):
             raise SubrationalError(f"Only action can span several columns, not {stack!r}.")
-        for state in spread.values():
-            for name in state:
-                check_choice("state", name, form.values)
-        _check_parameters(cells, form, decimal)
-        if not spread and "action" not in cells.columns:
-            spread = columns_of_answers(cells, states, reader, settled)
-        cells = _with_respondents(cells, is_long=not spread)
+        if not spread and "action" not in cells.headings:
+            spread = columns_of_answers(cells, reader, fixed)
+        for name in {name for state in spread.values() for name in state}:
+            check_choice("state", name, form.values)
+        doubts = list(_doubt_codes(cells, spread, reader))
+        if hints.ticked or hints.lowest:
+            cells, spread = read_ticks(cells, spread, reader, fixed)
+        elif spread:
+            doubt_gaps(cells, spread, reader)
+        if BLANK in reader.meanings:
+            gaps = {name: {"": BLANK} for name in spread or ["action"]}
+            cells = replace(cells, table=cells.table.replace(gaps))
+        cells = with_respondents(cells, reader, is_long=not spread)
         if spread:
-            cells = tables.stacked(cells, "action", spread, known)
-        return _table(cells, states, reader, settled)
-
-
-def _check_parameters(cells: Cells, form: Form, decimal: str | None) -> None:
-    """A column of other stakes must not be passed over."""
-    for name, default in form.parameters.items():
-        for line, cell in zip(cells.lines, cells.columns.get(name, ()), strict=False):
-            numbers = readings(cell, decimal)
-            if numbers and name not in form.values and default not in numbers:
-                raise SubrationalError(
-                    f"{cells.unit} {line} has the {name} {cell}, but that of {form.name} is "
-                    f"{default}. Set it with --state {name}={cell}."
-                )
-
-
-def _picks(states: States, picked: Sequence[str], given: set[str]) -> dict[str, str]:
-    """The state that each picked column holds: the one of its name, or else the only one left."""
-    names = list(states.form.values)
-    picks = {column_name(column, names): column for column in picked}
-    left = [name for name in names if name not in {*given, *picks, *states.usual, ITEM}]
-    others = [column for name, column in picks.items() if name not in names]
-    if others and not len(others) == len(left) == 1:
-        raise SubrationalError(
-            f"The states of {states.form.name} are: {', '.join(names)}. Say which one the column "
-            f"{others[0]!r} holds, with --column {f'STATE={others[0]}'!r}."
-        )
-    own = {name: column for name, column in picks.items() if name in names and name not in given}
-    return own | dict(zip(left, others, strict=False))
-
-
-def _with_respondents(cells: Cells, is_long: bool) -> Cells:
-    name = next((name for name in _RESPONDENT if name in cells.columns), None)
-    if name is None and is_long:
-        note(
-            "Each row counts as one person. If people have several, pass --column respondent=NAME."
-        )
-    ids: list[Any] = cells.lines if name is None else cells.columns[name]
-    return replace(cells, columns={**cells.columns, "respondent": ids})
-
-
-def _table(
-    cells: Cells, states: States, reader: AnswerReader, fixed: Mapping[str, Any]
-) -> pd.DataFrame:
-    names = [name for name in states.form.values if name in cells.columns]
-
-    @cache
-    def answer(cell: Any, *state: Any) -> tuple[Item, float] | None:
-        if reader.is_blank(states.form.items[0], cell):
-            return None
-        given = dict(zip(names, state, strict=True))
-        for name in given.keys() & fixed.keys():
-            if (own := states.value(name, given[name])) not in (None, fixed[name]):
-                raise SubrationalError(
-                    f"The {name} is {own!r}, but --state makes it {fixed[name]!r}."
-                )
-        item = states.item({**given, **fixed})
-        return item, reader.action(item, cell)
-
-    rows, blank = [], []
-    numbers: dict[str, int] = {}
-    columns = [cells.columns[name] for name in ("respondent", "action", *names)]
-    for at, (who, cell, *state) in enumerate(zip(*columns, strict=True)):
-        try:
-            found = answer(cell, *state)
-            if found and tables.means_no_value(who):
-                raise Lacking("respondent")
-        except SubrationalError as error:
-            raise SubrationalError(_refusal(cells, at, error, states.form)) from None
-        if found is None:
-            blank.append(cells.lines[at])
-        else:
-            number = numbers.setdefault(tables.folded(str(who)), len(numbers) + 1)
-            rows.append((number, *found))
-    if not rows:
-        raise SubrationalError("The file holds no answer.")
-    if blank:
-        first = f"{cells.unit.lower()} {blank[0]}"
-        note(f"Left out {len(blank)} of {len(cells.lines)} answers as missing, first {first}.")
-    for name, value in states.usual.items():
-        if len(states.form.values[name]) > 1 and name not in (*names, *fixed):
-            note(f"No column gives the {name}, so it is taken to be {value}.")
-    if codes := [f"{code} as {word}" for code, word in sorted(reader.codes.items())]:
-        note(f"Read {', '.join(codes)}. If your codes mean otherwise, say so with --answer.")
-    return as_table(states.form, rows)
+            cells = tables.stacked(
+                cells, "action", spread, [*known, *form.parameters, *occasions(cells)]
+            )
+        return _table(cells, reader, fixed, doubts)
 
 
 def as_table(form: Form, rows: Sequence[tuple[int, Item, float]]) -> pd.DataFrame:
@@ -186,20 +96,155 @@ def as_table(form: Form, rows: Sequence[tuple[int, Item, float]]) -> pd.DataFram
     return pd.DataFrame({"respondent": respondents, **states, "action": actions})
 
 
-def _refusal(cells: Cells, at: int, error: SubrationalError, form: Form) -> str:
-    source = cells.sources[at] if cells.sources else None
-    where = f"{cells.unit} {cells.lines[at]}"
-    where += f", column {short(cells.headings.get(source, source))!r}" if source else ""
-    if not isinstance(error, Lacking):
-        return f"{where}: {error}"
-    name = str(error)
-    if name in cells.columns:
-        return f"{where} has an answer, but no value for {name!r}."
-    theirs = {key: column for key, column in cells.columns.items() if key != "respondent"}
-    listing = (
-        "" if source else f" Its columns are: {tables.listed(replace(cells, columns=theirs))}."
+def _picks(form: Form, picked: Sequence[str], given: set[str]) -> dict[str, str]:
+    """The state that each picked column holds: the one of its name, or else the only one left."""
+    names = list(form.values)
+    picks = {column_name(column, names): column for column in picked}
+    left = [name for name in names if name not in {*given, *picks, *form.usual, ITEM}]
+    others = [column for name, column in picks.items() if name not in names]
+    if others and not len(others) == len(left) == 1:
+        raise SubrationalError(
+            f"The states of {form.name} are: {', '.join(names)}. Say which one the column "
+            f"{others[0]!r} holds, with --column {f'STATE={others[0]}'!r}."
+        )
+    own = {name: column for name, column in picks.items() if name in names and name not in given}
+    return own | dict(zip(left, others, strict=False))
+
+
+def _table(
+    cells: Cells, reader: CellReader, fixed: Mapping[str, Any], doubts: list[str]
+) -> pd.DataFrame:
+    """The answers, or one refusal that lists all of the file's problems."""
+    form, table = reader.form, cells.table
+    names = [name for name in form.values if name in table]
+    codes: set[str] = set()
+
+    @cache
+    def answer(source: str, cell: Any, *state: Any) -> tuple[Item | None, float, list[str]]:
+        given, item, action, causes = dict(zip(names, state, strict=True)), None, nan, []
+        for name in given.keys() & fixed.keys():
+            if (own := reader.value(name, given[name])) not in (None, fixed[name]):
+                causes.append(f"The {name} is {own!r}, but --state makes it {fixed[name]!r}.")
+        try:
+            item = reader.item(given | dict(fixed))
+            asked = " ".join(cells.headings.get(name, "") for name in [source, *names])
+            causes += _doubt_stakes(headings.foreign_sums(asked, item, reader), reader)
+            action = _action(cell, item, cells.headings[source], reader)
+            if spelled(cell) in TRUTH.keys() - reader.meanings.keys() and action in item.named:
+                codes.add(f"{spelled(cell)} as {item.named[action]}")
+        except SubrationalError as error:
+            causes.append(
+                _lacking(cells, str(error), form) if isinstance(error, Lacking) else str(error)
+            )
+        return item, action, causes
+
+    blank = table["action"].map(cache(reader.is_blank)).to_numpy(bool)
+    if blank.all():
+        raise SubrationalError("The file holds no answer.")
+    if blank.any():
+        first = tables.place(table, table.index[blank][0]).lower()
+        note(f"Left out {blank.sum()} of {len(blank)} answers as missing, first {first}.")
+    table = table[~blank]
+    sources = table.get(tables.SOURCE, ["action"] * len(table))
+    found = list(map(answer, sources, table["action"], *(table[name] for name in names)))
+    places = defaultdict(list)
+    for line, source, who, (*_, causes) in zip(
+        table.index, sources, table["respondent"], found, strict=True
+    ):
+        for cause in causes if who else [*causes, _lacking(cells, "respondent", form)]:
+            places[cause].append((line, source))
+    problems = [f"{_where(cells, its)}: {cause}" for cause, its in places.items()]
+    is_sound = table["respondent"].ne("").to_numpy() & [item is not None for item, *_ in found]
+    items, actions = [item for item, *_ in found if item], [action for _, action, _ in found]
+    if is_sound.any():
+        sound = [item for (item, *_), keep in zip(found, is_sound, strict=True) if keep]
+        numbers, about_ids = numbered(replace(cells, table=table[is_sound]), sound, reader)
+        problems += about_ids
+    if problems := [*doubts, *problems, *_doubt_sums(cells, actions, reader)]:
+        listing = "".join(f"\n  {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN])
+        raise SubrationalError(
+            f"{len(problems)} problems:{listing}" if problems[1:] else problems[0]
+        )
+    for name in form.usual.keys() & form.unsettled([*names, *fixed]):
+        note(f"No column gives the {name}, so it is taken to be {form.usual[name]}.")
+    if codes:
+        note(f"Read {', '.join(sorted(codes))}.")
+    return as_table(form, list(zip(numbers, items, actions, strict=True)))
+
+
+def _action(cell: Any, item: Item, heading: str, reader: CellReader) -> float:
+    """The cell's action. A yes, a TRUE or a 1 means the answer that the heading asks about."""
+    text, words = spelled(cell), set(map(spelled, item.named.values()))
+    if text not in TRUTH or text in reader.meanings or text in words or len(words) != 2:
+        return reader.action(item, cell)
+    named = headings.answers_named(heading, item, reader)
+    if named and len(named) == 1:
+        return float(min(named if TRUTH[text] else item.named.keys() - named))
+    if named is not None and (text.isdigit() or (not named and reader.is_word(item, cell))):
+        return reader.action(item, cell)
+    if named == set() and text in ("true", "false") and item.actions == {0, 1}:
+        return float(TRUTH[text])
+    raise SubrationalError(f"The heading does not say what {cell!r} means. {ask_meaning(cell)}")
+
+
+def _doubt_codes(cells: Cells, spread: Spread, reader: CellReader) -> Iterator[str]:
+    """Qualtrics numbers its choices from 1, whatever they say."""
+    hints, answers = reader.hints, cells.table[list(spread) or ["action"]].to_numpy().ravel()
+    if "amounts" in hints.assume or (hints.ticked and spread) or not tables.holds_codes(cells):
+        return
+    if codes := sorted(
+        {c for c in map(spelled, set(answers)) if c[:1].isdigit()} - {*reader.meanings}
+    ):
+        yield (
+            f"Qualtrics's numeric export holds the choices' codes ({', '.join(codes[:12])}), not "
+            f"their text. Export again with labels, or say what each means, as in --answer "
+            f"{codes[0]}=ANSWER. If people typed these numbers, pass --assume amounts."
+        )
+
+
+def _doubt_stakes(foreign: list[str], reader: CellReader) -> list[str]:
+    if not foreign or "same-stakes" in reader.hints.assume:
+        return []
+    remedies = "".join(f"Give yours with --state {name}=SUM. " for name in reader.form.parameters)
+    return [
+        f"The heading names {foreign[-1]}, which this question of {reader.form.name} does not. "
+        f"{remedies}If the stakes were the same, pass --assume same-stakes."
+    ]
+
+
+def _doubt_sums(cells: Cells, actions: list[float], reader: CellReader) -> Iterator[str]:
+    """Other stakes, as a column gives them or as uniformly tiny amounts suggest."""
+    form, hints = reader.form, reader.hints
+    for name, own in form.parameters.items():
+        if name in cells.table and name not in form.values:
+            for line, cell in cells.table[name].drop_duplicates().items():
+                if reader.numbers(cell) and own not in reader.numbers(cell):
+                    yield (
+                        f"{tables.place(cells.table, line)} has the {name} {cell}, but that of "
+                        f"{form.name} is {own}. Set it with --state {name}={cell}."
+                    )
+    most = form.parameters.get("pot", 0) if form.task else 0
+    is_said = (
+        "pot" in {*map(column_name, hints.fixed), *cells.headings} or "same-stakes" in hints.assume
     )
+    if not is_said and len(actions) >= _FEWEST_TO_DOUBT and 0 < max(actions) <= most / 10:
+        yield (
+            f"No amount is over {max(actions):g}, though {form.name} allows {most:g}. Give the "
+            "most that people could choose with --state pot=SUM, and they are rescaled."
+        )
+
+
+def _lacking(cells: Cells, name: str, form: Form) -> str:
+    if name in cells.table:
+        return f"There is an answer, but no value for {name!r}."
     return (
         f"{cells.header} has no column {name!r}. Name it with --column {name}=NAME or, if everyone "
-        f"had the same, give it as in --state {name}={form.values[name][0]}.{listing}"
+        f"had the same, give it as in --state {name}={form.values[name][0]}. {tables.listed(cells)}"
     )
+
+
+def _where(cells: Cells, places: list[tuple[Any, str]]) -> str:
+    line, source = places[0]
+    column = f", column {tables.short(cells.headings[source])}" * (tables.SOURCE in cells.table)
+    more = f" (and {len(places) - 1} more)" * (len(places) > 1)
+    return f"{tables.place(cells.table, line)}{column}{more}"

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import tempfile
+from functools import lru_cache
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,13 @@ import pandas as pd
 from platformdirs import user_data_path
 
 from subrational import tables
-from subrational._files import CACHE_VARIABLE, ROOT
+from subrational._files import CACHE_VARIABLE, ROOT, checked_output, write_whole
 from subrational.errors import SubrationalError
 from subrational.llm import questions
 from subrational.people._form import ITEM, form_of
+from subrational.people._hints import Hints
 from subrational.people._read import as_table
-from subrational.people._states import Lacking, States
+from subrational.people._values import CellReader, Lacking
 
 FORMAT = 1
 
@@ -32,16 +33,8 @@ def label(name: str) -> str:
     return f"Your people ({name})"
 
 
-def check_name(name: str) -> str:
-    if not (isinstance(name, str) and _NAME.fullmatch(name)):
-        raise SubrationalError(
-            f"The name {name!r} must be up to 60 letters, digits, spaces, dots or hyphens."
-        )
-    return name
-
-
 def file_of(target: questions.Source, name: str, cache: Folder = None) -> Path:
-    return _folder(target, cache) / f"{check_name(name)}.json"
+    return _folder(target, cache) / f"{_checked(name)}.json"
 
 
 def names(target: questions.Source, cache: Folder = None) -> list[str]:
@@ -52,38 +45,51 @@ def names(target: questions.Source, cache: Folder = None) -> list[str]:
 def save(target: questions.Source, name: str, table: pd.DataFrame, cache: Folder = None) -> Path:
     """Store `respondent`, the states and `action` of `table`, in place of any group of that name.
 
-    Respondents become numbers, and no other column is kept.
+    Respondents become numbers, and no other column is kept. `action` holds numbers.
     """
     tables.require_columns(table, ["respondent", "action"])
     form = form_of(target, table.head(1).dropna(axis=1).rename(columns=str).to_dict("records")[0])
     actions = tables.number_column(table, "action")
     respondents = pd.factorize(tables.label_column(table, "respondent"))[0] + 1
-    states, given = States(form, "point"), [name for name in form.values if name in table]
-    found: dict[tuple[Any, ...], Any] = {}
-    rows = []
+    reader, given = CellReader(form, Hints(decimal="point")), [n for n in form.values if n in table]
+    item_of = lru_cache(None)(lambda *state: reader.item(dict(zip(given, state, strict=True))))
     cells = table[given].astype(object).where(table[given].notna(), "").to_numpy().tolist()
+    rows = []
     for row, who, state, action in zip(table.index, respondents, cells, actions, strict=True):
-        try:
-            if (key := tuple(state)) not in found:
-                found[key] = states.item(dict(zip(given, state, strict=True)))
-            if not found[key].allows(action):
+        with tables.naming(tables.place(table, row)):
+            try:
+                item = item_of(*state)
+            except Lacking as state_name:
+                raise SubrationalError(f"It has no {state_name}.") from None
+            if not item.allows(action):
                 raise SubrationalError(f"{action:g} is not an action of {form.name}.")
-        except SubrationalError as error:
-            cause = f"It has no {error}." if isinstance(error, Lacking) else error
-            raise SubrationalError(f"{tables.place(table, row)}: {cause}") from None
-        rows.append((int(who), found[key], action))
+        rows.append((int(who), item, action))
     kept = as_table(form, rows).astype(object)
     lines = ",\n".join(map(json.dumps, kept.where(kept.notna(), None).to_numpy().tolist()))
-    path = file_of(form.name, name, cache)
-    _write(
-        path,
-        f'{{"format": {FORMAT}, "columns": {json.dumps(list(kept))}, "rows": [\n{lines}\n]}}\n',
-    )
+    path = checked_output(file_of(form.name, name, cache), "group of people", _is_group)
+    _make_private(path.parent)
+    columns = json.dumps(list(kept))
+    write_whole(path, f'{{"format": {FORMAT}, "columns": {columns}, "rows": [\n{lines}\n]}}\n')
     return path
 
 
 def load(target: questions.Source, name: str, cache: Folder = None) -> pd.DataFrame:
-    """A stored group, with a row for each answer: `respondent`, the states and `action`."""
+    """A stored group, with a row for each answer: `respondent`, the states and `action`.
+
+    Args:
+        target: the chapter, card task or experiment that they answered.
+        name: the group's, as given to `subrational people --name` or to `save`.
+        cache: the folder that `--cache` named, if any.
+
+    >>> import tempfile
+    >>> answers = pd.DataFrame({"respondent": ["Ada", "Bo"], "offer": 3, "action": [0, 1]})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = save("ultimatum", "class", answers, folder)
+    ...     load("ultimatum", "class", folder)
+       respondent  offer  action
+    0           1      3     0.0
+    1           2      3     1.0
+    """
     if name not in (stored := names(target, cache)):
         folder = _folder(target, cache)
         others = (
@@ -129,17 +135,29 @@ def _folder(target: questions.Source, cache: Folder) -> Path:
     # The book's own cache is committed and published, so people never go there.
     if not chosen or Path(chosen).expanduser().resolve().is_relative_to(ROOT / "cache"):
         chosen = user_data_path("subrational") / "demonstrations"
-    return Path(chosen).expanduser() / "people" / check_name(target)
+    return Path(chosen).expanduser() / "people" / _checked(target)
 
 
-def _write(path: Path, text: str) -> None:
-    """Whole or not at all, for the user's eyes only, and unseen by any repository around it."""
-    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (path.parent.parent / ".gitignore").write_text("*\n", encoding="utf-8")
-    path.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        (draft := Path(folder) / path.name).write_text(text, encoding="utf-8")
-        draft.replace(path)
+def _checked(name: str) -> str:
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        raise SubrationalError(
+            f"The name {name!r} must be up to 60 letters, digits, spaces, dots or hyphens."
+        )
+    return name
+
+
+def _make_private(folder: Path) -> None:
+    """For the user's eyes only, and unseen by any repository around it."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    ignored = folder / ".gitignore"
+    rules = ignored.read_bytes() if ignored.exists() else b""
+    if b"*" not in rules.splitlines():
+        write_whole(ignored, rules + b"\n*\n")
+
+
+def _is_group(path: Path) -> bool:
+    """Whether `save` wrote the file, even if it has since been damaged."""
+    return path.read_bytes().startswith(b'{"format": %d, "columns": ["respondent"' % FORMAT)
 
 
 def _parse(text: str) -> pd.DataFrame:

@@ -1,113 +1,140 @@
-"""Picks the columns of answers from an export that has one for each question."""
+"""Finds the columns of answers in an export that has one for each question."""
 
 import re
-import warnings
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from subrational import tables
-from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.people._answers import AnswerReader
-from subrational.people._form import Item
-from subrational.people._headings import foreign_amounts, states_named
-from subrational.people._states import States, described
-from subrational.tables import Cells, Spread
+from subrational.errors import SubrationalError
+from subrational.people._form import NUMBER, described, note
+from subrational.people._headings import state_named
+from subrational.people._values import TRUTH, CellReader, as_argument, spelled
+from subrational.tables import Cells, Spread, short
 
+# What quizzes and Qualtrics add beside each question, under a copy of its heading.
+_ABOUT_A_QUESTION = re.compile(
+    r"^(points|feedback) - |\[(score|feedback)\]$|display order|^timing - ", re.IGNORECASE
+)
+_OTREE_FIELD = re.compile(r"(?:\w+\.\d+\.)?((?:player|group)\.\w+)")
+# How surely a column holds answers, by what is in its cells.
+_OTHER_NUMBERS, _OTHER_WORDS, _LEGAL_NUMBERS, _YES_OR_NO, _ANSWER_WORDS = range(5)
 _SAMPLED_CELLS = 200
+_MOST_HINTED = 20
 
 
-def columns_of_answers(
-    cells: Cells, states: States, reader: AnswerReader, fixed: Mapping[str, Any]
-) -> Spread:
-    """The state that each column of answers stands for. What was assumed is said in notes."""
-    form = states.form
-    wanted = [
-        name
-        for name, values in form.values.items()
-        if len(values) > 1 and name not in fixed and name not in cells.columns
-    ]
-    headings = {
-        name: cells.headings.get(name, name)
-        for name, column in cells.columns.items()
-        if name not in form.values and column.count("") < len(column)
+def columns_of_answers(cells: Cells, reader: CellReader, fixed: Mapping[str, Any]) -> Spread:
+    """The state that each column of answers stands for, which a note then tells the user."""
+    wanted, headings = reader.form.unsettled([*fixed, *cells.headings]), cells.headings
+    filled = {
+        name: [c for c in cells.table[name].unique() if not reader.is_blank(c)][:_SAMPLED_CELLS]
+        for name, text in headings.items()
+        if name not in reader.form.values and not _ABOUT_A_QUESTION.search(text)
     }
-    # The question with the most answers stands for all of them.
-    widest = max(states.matching(fixed) or form.items, key=lambda item: len(item.actions))
-    likely = [name for name in headings if _holds_answers(cells.columns[name], widest, reader)]
-    named = states_named(headings, states, fixed, wanted)
-    worded = [name for name in likely if _has_words(cells.columns[name], widest)]
-    # A column of unknown words is a fault to report, if its heading is like those of the answers.
-    shapes = {_shape(headings[name]) for name in likely}
-    asked = [name for name in headings if _shape(headings[name]) in shapes]
-    asked = [name for name in asked if name in likely or name in named]
-    spread = states_named({name: headings[name] for name in asked}, states, fixed, wanted)
-    spread = spread or ({} if worded else named)
-    if not spread:
-        raise SubrationalError(_no_action(cells, likely, wanted))
-    texts = {name: described(state) for name, state in spread.items()}
-    text, count = Counter(texts.values()).most_common(1)[0]
-    if count > 1:
-        first, second, *_ = (headings[name] for name in spread if texts[name] == text)
-        raise SubrationalError(
-            f"The columns {first!r} and {second!r} both seem to ask about {text}. "
-            f"{_how_to_name(cells, list(spread), wanted)}"
+    ranks = {
+        n: _rank(its, reader, fixed) for n, its in filled.items() if its or reader.hints.ticked
+    }
+    named = {n: state for n in ranks if (state := state_named(headings[n], reader, fixed, wanted))}
+    best = max((ranks[name] for name in named), default=_OTHER_NUMBERS)
+    shapes = {_shape(headings[name]) for name in named if ranks[name] == best}
+    by_state: dict[str, list[str]] = {}
+    for name in sorted(named, key=lambda name: -ranks[name]):
+        # A rating or a comment may stand beside an answer, under the same sum.
+        if ranks[name] > _OTHER_NUMBERS or _shape(headings[name]) in shapes:
+            rivals = by_state.setdefault(described(named[name]), [])
+            rivals += [name] if not rivals or ranks[name] == ranks[rivals[0]] else []
+    spread = {name: named[name] for name in named if [name] in by_state.values()}
+    likely = [name for name, rank in ranks.items() if rank >= _LEGAL_NUMBERS]
+    unread = [
+        name
+        for name in likely
+        if name not in named
+        and (
+            _shape(headings[name]) in shapes
+            # A lone "Accept", as under a question of consent, is no answer.
+            or (ranks[name] == _ANSWER_WORDS and len(filled[name]) > 1)
+            or (ranks[name] >= max(best, _YES_OR_NO) and re.search(NUMBER, headings[name]))
         )
-    note("Read " + "; ".join(f"{short(headings[n])!r} as {texts[n]}" for n in spread) + ".")
-    if left := [
-        headings[name] for name in headings if name not in spread and name in [*worded, *named]
-    ]:
-        note(
-            f"Left out {', '.join(repr(short(text)) for text in left)}, for naming no state or "
-            "holding no answers. To choose the columns yourself, use --column."
-        )
-    if foreign := foreign_amounts([headings[name] for name in spread], states):
-        remedies = (f" See --state {name}=VALUE." for name in form.parameters)
-        note(
-            f"The headings name {foreign[0]}, which no question of {form.name} does. They are "
-            f"read as if the stakes were the same.{''.join(remedies)}"
-        )
+    ]
+    for state, names in by_state.items():
+        if len(names) > 1:
+            raise SubrationalError(
+                f"The columns {short(headings[names[0]])} and {short(headings[names[1]])} both "
+                f"seem to ask about {state}. {_name_each(cells, list(named), wanted)}"
+            )
+    if unread or not spread:
+        surest = [name for name in likely if ranks[name] == max(ranks.values())]
+        hint = _hint(cells, [*spread, *unread] or surest, filled, reader, wanted)
+        raise SubrationalError(f"{cells.header} has no column 'action'. {hint}")
+    note(
+        "Read " + "; ".join(f"{short(headings[n])} as {described(spread[n])}" for n in spread) + "."
+    )
     return spread
 
 
-def _holds_answers(column: list[Any], item: Item, reader: AnswerReader) -> bool:
-    filled = [cell for cell in column if not tables.means_no_value(cell)][:_SAMPLED_CELLS]
-    legal = {cell for cell in set(filled) if reader.find(item, cell) is not None}
-    return _has_words(filled, item) or 2 * sum(cell in legal for cell in filled) > len(filled)
+def _rank(cells: list[Any], reader: CellReader, fixed: Mapping[str, Any]) -> int:
+    # The question with the most answers stands for all of them.
+    item = max(reader.form.matching(fixed) or reader.form.items, key=lambda i: len(i.actions))
+    words = [cell for cell in cells if not tables.is_number(cell)]
+    if any(reader.is_word(item, cell) and spelled(cell) not in TRUTH for cell in words):
+        return _ANSWER_WORDS
+    if item.named and any(spelled(cell) in TRUTH for cell in words):
+        return _YES_OR_NO
+    if 2 * sum(reader.find(item, cell) is not None for cell in cells) >= len(cells):
+        return _LEGAL_NUMBERS
+    return _OTHER_WORDS if words else _OTHER_NUMBERS
 
 
-def _has_words(column: list[Any], item: Item) -> bool:
-    words = {tables.folded(word) for word in item.options if not tables.is_number(word)}
-    return any(tables.folded(cell) in words for cell in set(column))
+def _hint(
+    cells: Cells,
+    likely: list[str],
+    filled: Mapping[str, list],
+    reader: CellReader,
+    wanted: list[str],
+) -> str:
+    """The flags that would read this file, as far as its headings and cells show."""
+    fields = dict.fromkeys(m[1] for name in cells.headings if (m := _OTREE_FIELD.fullmatch(name)))
+    if fields:
+        likes = {"action": "accept|reject|choice|action|decision|answer", **{n: n for n in wanted}}
+        flags = []
+        for ours, like in likes.items():
+            field = next((field for field in fields if re.search(like, field)), "FIELD")
+            flags.append(f"--column {ours}={field}")
+            fields.pop(field, None)
+        others = f"oTree's other fields are {', '.join(fields)}. " * bool(fields)
+        return f"{others}If these are the right ones, pass {' '.join(flags)}"
+    for name, its in filled.items() if len(wanted) == 1 and reader.form.yes_word else ():
+        column = f"--column {as_argument(f'action={_spelling(cells, name)}')}"
+        parts = [part for cell in its for part in re.split(";|, ", str(cell))]
+        if parts and all(reader.value(wanted[0], part) is not None for part in parts):
+            start, said = f"If {short(cells.headings[name])} holds", spelled(cells.headings[name])
+            words = reader.form.items[0].named.values()
+            word = next((word for word in words if word in said), reader.form.yes_word)
+            if re.search("lowest|minimum|smallest|least", said):
+                return f"{start} the lowest {wanted[0]} to {word}, pass {column} --lowest {word}"
+            if len(parts) > len(its):
+                return f"{start} each {wanted[0]} to {word}, pass {column} --ticked {word}"
+    asking = [name for name in likely if "?" in cells.headings[name]] or likely
+    if wanted and len(asking) > 1:
+        return _name_each(cells, asking, wanted)
+    own = as_argument(f"action={_spelling(cells, asking[0]) if len(asking) == 1 else 'NAME'}")
+    each = f"{_name_each(cells, [], wanted)}\n" if wanted else ""
+    return f"{tables.listed(cells)}\n{each}If one column holds the answers, pass --column {own}"
 
 
-def _no_action(cells: Cells, likely: list[str], wanted: list[str]) -> str:
+def _name_each(cells: Cells, names: list[str], wanted: list[str]) -> str:
+    state = ",".join(f"{name}:VALUE" for name in wanted[:1] or ["STATE"])
+    columns = [_spelling(cells, name) for name in names[:_MOST_HINTED]] or ["NAME"]
+    flags = " ".join(f"--column {as_argument(f'{state}={column}')}" for column in columns)
     return (
-        f"{cells.header} has no column 'action'. If one column holds the answers, name it with "
-        f"--column action=NAME. {_how_to_name(cells, likely, wanted)}"
-        f"Its columns are: {tables.listed(cells)}."
+        f"The headings do not plainly give the {', '.join(wanted)}. Name each column of answers, "
+        f"with its own in place of VALUE: {flags}"
     )
 
 
-def _how_to_name(cells: Cells, likely: list[str], wanted: list[str]) -> str:
-    if not wanted:
-        return ""
-    slot = f"{{{wanted[0]}}}"
-    patterns = Counter(re.sub(r"\d+(?=\D*$)", slot, name) for name in likely)
-    pattern = next((text for text, n in patterns.most_common() if n > 1), f"Q_{slot}")
-    return (
-        f"If each {wanted[0]} has a column, show where its name holds the {wanted[0]}, as in "
-        f"--column 'action={pattern}', or name each as in --column {wanted[0]}:VALUE=NAME. "
-    )
+def _spelling(cells: Cells, name: str) -> str:
+    """What to call a column in a flag: its heading, or Qualtrics's short name."""
+    return cells.headings[name] if tables.column_name(cells.headings[name]) == name else name
 
 
 def _shape(heading: str) -> str:
     return re.sub(r"[\d.,]+", "0", heading.casefold())
-
-
-def short(text: str) -> str:
-    return text if len(text) <= 60 else f"{text[:20]}…{text[-39:]}"
-
-
-def note(text: str) -> None:
-    warnings.warn(text, SubrationalWarning, stacklevel=1)

@@ -1,6 +1,5 @@
 """Checks on the columns of any DataFrame. Each refusal names the row and its value."""
 
-import re
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
@@ -12,10 +11,8 @@ import pandas as pd
 
 from subrational.errors import SubrationalError, SubrationalWarning
 from subrational.tables._numbers import read_number
-from subrational.tables._spelling import clean, narrow
-from subrational.tables._types import is_missing
-
-_PLACEHOLDER = re.compile(r"[-–—?]+|#[A-Z/0]+[!?]|n\.a\.?|missing", re.IGNORECASE)
+from subrational.tables._spelling import clean, folded, identity, is_missing, means_no_value
+from subrational.tables._surveys import person_columns
 
 
 def place(table: pd.DataFrame, label: Hashable) -> str:
@@ -79,14 +76,15 @@ def label_column(
 
     That spelling is the one in `choices`, and any other label is refused. Without `choices` it is
     the most common one. With `optional`, empty cells stay missing. A label such as NA, which may
-    be North America, is kept with a note.
+    be North America, is kept with a note. In people's ids, case can count.
     """
     column = _column(table, name, optional)
     labels = column.value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+    key = identity if choices is None and person_columns([name]) else folded
     spelling: dict[Any, Any] = {}
     for label in labels if choices is None else choices:
-        spelling.setdefault(folded(label), clean(label) if isinstance(label, str) else label)
-    known = {label: spelling[folded(label)] for label in labels if folded(label) in spelling}
+        spelling.setdefault(key(label), clean(label) if isinstance(label, str) else label)
+    known = {label: spelling[key(label)] for label in labels if key(label) in spelling}
     if choices is not None:
         unknown = column.notna() & ~column.isin(list(known))
         _refuse(table, name, unknown, f"one of {', '.join(map(str, choices))}")
@@ -100,12 +98,7 @@ def label_column(
             SubrationalWarning,
             stacklevel=1,
         )
-    return column.map(known)
-
-
-def means_no_value(label: Any) -> bool:
-    """Whether this is what programs and people write in place of an empty cell."""
-    return isinstance(label, str) and (is_missing(label) or bool(_PLACEHOLDER.fullmatch(label)))
+    return column if all(a == b for a, b in known.items()) else column.map(known)
 
 
 def _column(table: pd.DataFrame, name: str, optional: bool) -> pd.Series:
@@ -130,13 +123,6 @@ def _could_be_number(cell: Any) -> bool:
     if isinstance(cell, str):
         return is_missing(cell) or read_number(cell.strip()) is not None
     return isinstance(cell, Real)
-
-
-def folded(label: Any) -> Any:
-    """One spelling for labels that differ only in case, spaces or a full stop."""
-    if not isinstance(label, str):
-        return label
-    return re.sub(r"(?<=\w)\.$", "", narrow(clean(label)).casefold())
 
 
 def _bounds(low: float, high: float, strict: bool) -> str:

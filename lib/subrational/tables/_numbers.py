@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from datetime import datetime, time
 from typing import Any, NamedTuple
 
@@ -23,9 +24,7 @@ _PLAINLY_POINT = re.compile(r"-?[0-9]+\.(?![0-9]{3}$)[0-9]+")
 
 def _convention(decimal: str, thousands: str) -> re.Pattern[str]:
     groups = "|".join(rf"(?:[{mark}]\d{{3}})+" for mark in thousands)
-    # Indian grouping, as in 12,34,567, goes with the decimal point.
-    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""
-    return re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:{groups}){lakhs})(?:[{decimal}](\d*))?")
+    return re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:{groups}))(?:[{decimal}](\d*))?")
 
 
 _POINT, _COMMA = _convention(".", ",' "), _convention(",", ".' ")
@@ -41,6 +40,10 @@ class NumberReading(NamedTuple):
     point: float | None
     comma: float | None
     unit: str = ""
+
+    def values(self, marks: Iterable[str] | None = None) -> set[float]:
+        """What the cell could be with these decimal marks, or with either if none is given."""
+        return {getattr(self, mark) for mark in marks or ("point", "comma")} - {None}
 
 
 def read_number(cell: CellValue) -> NumberReading | None:
@@ -64,11 +67,9 @@ def read_number(cell: CellValue) -> NumberReading | None:
         return None
     exponent = int(parts["exponent"] or 0) - 2 * (unit == "%")
     point, comma = (_value(sign, rule, parts["digits"], exponent) for rule in (_POINT, _COMMA))
-    if parts["exponent"] and point is not None and comma is not None:
+    if parts["exponent"] and None not in (point, comma) and point != comma:
         # Nobody groups thousands in scientific notation.
         point, comma = (None, comma) if "," in parts["digits"] else (point, None)
-        if parts["digits"].isdecimal():
-            comma = point
     return None if point is None and comma is None else NumberReading(point, comma, unit)
 
 

@@ -1,6 +1,5 @@
 """Tells a file's format from its content, and hands it to that format's reader."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
@@ -11,13 +10,11 @@ import chardet
 import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.tables._delimited import read_delimited
-from subrational.tables._json_lines import is_json, read_json_lines
-from subrational.tables._layout import Cells, column_name
-from subrational.tables._mapping import listed, mapped, stacked
-from subrational.tables._margins import refuse_margins
-from subrational.tables._spelling import INVISIBLE
+from subrational.tables._layout import Cells
+from subrational.tables._mapping import SOURCE, listed, mapped, stacked
+from subrational.tables._spelling import INVISIBLE, column_name
 from subrational.tables._surveys import without_previews
+from subrational.tables._text_formats import read_text
 from subrational.tables._types import texts, typed
 from subrational.tables._workbook import read_workbook
 
@@ -25,8 +22,6 @@ MAX_MEGABYTES = 50
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ZIP = b"PK\x03\x04"
-# A table pasted from a chat keeps its Markdown fence.
-_FENCE = re.compile(r"\A```\w*(?=\n)|(?<=\n)```\s*\Z")
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
     b"\x1f\x8b": "compressed with gzip",
@@ -59,7 +54,8 @@ def read_table(
         columns: for each name wanted, the file's own. One with a name in braces, as in
             {"action": "Offer {offer}"}, stacks every column that fits into a row for each answer.
             So does {"offer:1": "Q1", "offer:3": "Q2"}.
-        only: the columns to keep, which must be there. The rest may hold anything.
+        only: the columns to keep, which must be there. The rest may hold anything, and are
+            named in the result's `attrs["left_out"]`.
         labels: columns that name things, so that 1.1 and 1.10 differ. An id or a study always does.
         as_typed: for text that will be sent to a model. Every cell stays the text that was typed,
             "" if empty. The file must be Unicode or come with `encoding`, and a spreadsheet's
@@ -71,11 +67,13 @@ def read_table(
         if spread:
             cells = stacked(cells, name, spread, only)
         for name in only or ():
-            if name not in cells.columns:
-                raise SubrationalError(
-                    f"{cells.header} has no column {name!r}. Its columns are: {listed(cells)}."
-                )
-        return texts(cells, only) if as_typed else typed(cells, decimal, only, labels)
+            if name not in cells.table:
+                raise SubrationalError(f"{cells.header} has no column {name!r}. {listed(cells)}")
+        names = [n for n in map(str, cells.table) if n != SOURCE and (only is None or n in only)]
+        table = texts(cells, names) if as_typed else typed(cells, names, decimal, labels)
+    if only is not None:
+        table.attrs["left_out"] = [name for name in cells.headings if name not in {*names, *spread}]
+    return table
 
 
 @contextmanager
@@ -102,20 +100,15 @@ def read_cells(
     for pair in columns.items():
         if not all(isinstance(name, str) and name.strip() for name in pair):
             raise SubrationalError(f"A column needs our name and the file's, not {pair!r}.")
-    expect = [*expect, *(column_name(theirs, ()) for theirs in columns.values())]
+    expect = [*expect, *(column_name(theirs) for theirs in columns.values())]
     content = _content(Path(path).expanduser())
     if content.startswith(_ZIP):
         cells = read_workbook(content, sheet, expect, as_typed)
     elif sheet is not None:
         raise SubrationalError("Only a workbook has sheets. Leave out --sheet.")
     else:
-        text = _FENCE.sub("", INVISIBLE.sub("", _decoded(content, encoding, as_typed)))
-        cells = (
-            read_json_lines(text, expect, as_typed)
-            if is_json(text)
-            else read_delimited(text, expect)
-        )
-    refuse_margins(cells)
+        text = INVISIBLE.sub("", _decoded(content, encoding, as_typed))
+        cells = read_text(text, expect, as_typed)
     return without_previews(cells)
 
 

@@ -1,73 +1,103 @@
-"""What survey tools add to an export: more header rows, and responses that nobody gave."""
+"""What survey tools put in an export: who answered, responses that nobody gave, and copies."""
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import pandas as pd
 
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.tables._layout import TOP_ROWS, Cells, Row, under_header
+from subrational.tables._layout import Cells
 from subrational.tables._spelling import squash
 
-_IMPORT_ID = re.compile(r"\{\W*ImportId")
-# Qualtrics repeats these names in its second row, where other columns have their question.
-_REPEATED = {"startdate", "enddate", "recordeddate", "responseid", "ipaddress"}
+# A column of oTree's wide export, such as ultimatum.2.player.accepted.
+OTREE_ROUND = re.compile(
+    r"(?P<round>(?P<app>\w+)\.\d+)\.(?P<field>(?:player|group|subsession)\..+)"
+)
+
+# Names of a column that says who answered, the surest first.
+_PERSON = (
+    r"respondent",
+    r".*email(address)?[?:]?|username|(mturk)?workerid|prolificp?id",
+    r"(respondent|participant|subject|subj|person|student|user)(id|code|number|no|nr)?|p?pid",
+    r"(.*your|.*full|student|participant)?name[?:]?",
+    r"responseid|id",
+)
 _NOT_PEOPLE = {
-    "distributionchannel": {"preview", "test"},
-    "status": {"survey preview", "survey test"},
-    "participant._is_bot": {"1", "true"},
+    "distributionchannel": "preview|test",
+    "status": "(offline )?survey (preview|test).*",
+    "participant._is_bot": "1|true",
+    "session.is_demo": "1|true",
 }
+# In Qualtrics's numeric export, these numbers stand for the same words.
+_QUALTRICS_STATUS = {"status": ".*(spam|preview|test).*|1|2|8|9|12|17|40|44"}
+_OTREE_GROUP = ["session.code", "subsession.round_number", "group.id_in_subsession"]
+_SECOND_MOVE = re.compile("accept|reject|respon|return|back")
 
 
-def cells_of(rows: Sequence[Row], expect: Sequence[str], unit: str = "Line") -> Cells:
-    """The table in `rows`, less Qualtrics's second and third header rows."""
-    rows, questions = without_questions(rows)
-    return under_header(rows, expect, unit, questions)
+def person_columns(names: Iterable[str]) -> list[str]:
+    """Those of `names` that usually say who answered, such as participant, the surest first."""
+    names = list(names)
+    found = (name for rule in _PERSON for name in names if re.fullmatch(rule, squash(name)))
+    return list(dict.fromkeys(found))
 
 
-def without_questions(rows: Sequence[Row]) -> tuple[Sequence[Row], Row | None]:
-    """The rows from the header on, if it is Qualtrics's, and the row with its questions."""
-    for at, row in enumerate(rows[1:TOP_ROWS], 1):
-        if _holds_import_ids(row):
-            first = at - 2 if at > 1 and rows[at - 2].filled >= row.filled else at - 1
-        elif _repeats_names(rows[at - 1], row):
-            first = at - 1
-        else:
-            continue
-        # Exports joined end to end repeat these rows too.
-        extra = rows[first + 1]
-        body = [r for r in rows[at + 1 :] if r.cells != extra.cells and not _holds_import_ids(r)]
-        return [rows[first], *body], None if _holds_import_ids(extra) else extra
-    return rows, None
+def holds_codes(cells: Cells) -> bool:
+    """Whether this is Qualtrics's numeric export, which has a code in place of each choice."""
+    marks = cells.table.filter(["status", "finished"]).astype(str).to_numpy().ravel()
+    return cells.is_qualtrics and len(marks) > 0 and all(map(str.isdecimal, marks))
 
 
 def without_previews(cells: Cells) -> Cells:
-    """`cells` less Qualtrics's previews and tests, and oTree's bots."""
-    unreal = {
-        at
-        for name, marks in _NOT_PEOPLE.items()
-        for at, cell in enumerate(cells.columns.get(name, ()))
-        if str(cell).lower() in marks
-    }
-    if not unreal:
+    """`cells` less Qualtrics's previews, tests and spam, and oTree's bots and demo sessions."""
+    unreal = pd.Series(False, cells.table.index)
+    for name, marks in (_NOT_PEOPLE | (_QUALTRICS_STATUS if cells.is_qualtrics else {})).items():
+        if name in cells.table:
+            unreal |= cells.table[name].astype(str).str.lower().str.fullmatch(f"(?:{marks})")
+            if unreal.all():
+                raise SubrationalError(
+                    f"The column {name!r} leaves no response that is not a preview, a test, spam, "
+                    "a bot or a demo. If they are real, delete that column."
+                )
+    return _without(cells, unreal, "a preview, a test, spam, a bot or a demo")
+
+
+def row_for_each_round(cells: Cells, wanted: Collection[str]) -> Cells:
+    """oTree's wide export as its long one, if a `wanted` name such as player.offer needs that."""
+    parts = [found for name in cells.table if (found := OTREE_ROUND.fullmatch(str(name)))]
+    apps = {part["app"] for part in parts if part["field"] in wanted}
+    if not apps:
         return cells
-    if len(unreal) == len(cells.lines):
-        raise SubrationalError("Every response is marked as a preview, a test or a bot.")
-    warnings.warn(
-        f"Left out {len(unreal)} of {len(cells.lines)} responses for being a preview, a test or a "
-        f"bot, first {cells.unit.lower()} {cells.lines[min(unreal)]}.",
-        SubrationalWarning,
-        stacklevel=1,
-    )
-    return cells.rows([at for at in range(len(cells.lines)) if at not in unreal])
+    own = cells.table.drop(columns=[part[0] for part in parts])
+    rounds: dict[str, dict[str, pd.Series]] = {}
+    for part in parts:
+        if part["app"] in apps:
+            rounds.setdefault(part["round"], {})[part["field"]] = cells.table[part[0]]
+    table = pd.concat(own.assign(**fields) for fields in rounds.values()).astype(object).fillna("")
+    headings = {name: cells.headings.get(name, name) for name in map(str, table)}
+    return replace(cells, table=table.sort_index(kind="stable"), headings=headings)
 
 
-def _holds_import_ids(row: Row) -> bool:
-    return _IMPORT_ID.match(str(next(cell for cell in row.cells if cell != ""))) is not None
+def once_for_each_group(cells: Cells, answer: str) -> Cells:
+    """If the column `answer` is a group's in oTree, which copies it to each member, keep one."""
+    if not (found := re.fullmatch(r"(.+\.)?group\..+", answer)):
+        return cells
+    prefix = found[1] or ""
+    if (group := f"{prefix}{_OTREE_GROUP[-1]}") not in cells.table:
+        raise SubrationalError(
+            f"oTree copies {answer!r} to each member of a group. Keep the column {group!r}, so "
+            "that it counts once, or rename yours if the copies are gone."
+        )
+    keys = cells.table.filter({*_OTREE_GROUP, *(prefix + name for name in _OTREE_GROUP)})
+    copies = keys.duplicated(keep="last" if _SECOND_MOVE.search(answer) else "first")
+    return _without(cells, copies, "oTree's copy of the group's answer")
 
 
-def _repeats_names(header: Row, row: Row) -> bool:
-    pairs = zip(header.cells, row.cells, strict=False)
-    repeated = any(
-        squash(str(a)) in _REPEATED and squash(str(a)) == squash(str(b)) for a, b in pairs
-    )
-    return repeated and header.cells != row.cells
+def _without(cells: Cells, unwanted: pd.Series, cause: str) -> Cells:
+    if not unwanted.any():
+        return cells
+    first = f"{str(unwanted.index.name).lower()} {unwanted.idxmax()}"
+    note = f"Left out {unwanted.sum()} of {len(unwanted)} responses for being {cause}"
+    warnings.warn(f"{note}, first {first}.", SubrationalWarning, stacklevel=1)
+    return replace(cells, table=cells.table[~unwanted.to_numpy()])

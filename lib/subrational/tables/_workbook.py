@@ -8,14 +8,14 @@ from typing import Any
 from zipfile import ZipFile
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.tables._layout import Cells, Row, check_width, expected_names, find_header
+from subrational.tables._layout import TOP_ROWS, Cells, Row, cells_of, check_size, expected_names
 from subrational.tables._numbers import CellValue, native_cell
-from subrational.tables._surveys import cells_of
 
 MAX_UNPACKED_MEGABYTES = 200
 
 _NUMBER_FORMAT = re.compile(r'"?([$€£]?)"?(#,##)?(0+)(?:\.(0+))?(%?)(?:_.)?(?:;.*)?')
 _CANNOT_SHOW = "#####"
+_NOTES = re.compile(r"read.?me|notes?|about|info\w*|instructions|code.?book|legend", re.IGNORECASE)
 
 
 def read_workbook(
@@ -29,18 +29,21 @@ def read_workbook(
         raise SubrationalError(
             f"The file is not a whole xlsx workbook ({error}). Save it again as xlsx or CSV."
         ) from None
-    filled = {name: rows for name, rows in sheets.items() if rows}
-    likely = [
-        name
-        for name, rows in filled.items()
-        if expected_names(rows[find_header(rows, expect)], expect)
-    ] or list(filled)
+    tops = {name: rows[:TOP_ROWS] for name, rows in sheets.items() if rows}
+    likely = [name for name in tops if not _holds_notes(name, tops[name], expect)] or list(tops)
+    likely = [n for n in likely if any(expected_names(row, expect) for row in tops[n])] or likely
     if len(likely) > 1:
         raise SubrationalError(
             f"Several sheets could hold the table: {', '.join(likely)}. Name one with --sheet."
         )
-    rows = filled[likely[0]] if likely else []
-    return cells_of(rows, expect, unit="Row")
+    return cells_of(sheets[likely[0]] if likely else [], expect, unit="Row")
+
+
+def _holds_notes(name: str, rows: list[Row], expect: Sequence[str]) -> bool:
+    """Whether the sheet is named as notes are, or is one column of sentences."""
+    sentences = sum(str(row.cells[-1]).count(" ") > 1 for row in rows)
+    is_prose = all(row.filled == 1 for row in rows) and 2 * sentences > len(rows)
+    return bool(_NOTES.fullmatch(name)) or (is_prose and not expected_names(rows[0], expect))
 
 
 def _sheets(content: bytes, wanted: str | None, as_typed: bool) -> dict[str, list[Row]]:
@@ -74,7 +77,7 @@ def _rows(sheet: Any, formulas: Any, as_typed: bool) -> list[Row]:
         blanks |= {c.coordinate for c in stored if c.value is None and c.data_type == "n"}
         values = {c.column: _shown(c) if as_typed else native_cell(c.value) for c in stored}
         if width := max((column for column, value in values.items() if value != ""), default=0):
-            check_width(width)
+            check_size(len(rows), width)
             rows.append(Row(line, [values.get(column, "") for column in range(1, width + 1)]))
     if blanks:
         _check_calculated(formulas, blanks)

@@ -1,0 +1,157 @@
+"""Turns a cell into a state or an action, as people write them: in any case, $3, "5 minutes"."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache
+from shlex import quote
+from typing import Any
+
+from subrational.errors import SubrationalError
+from subrational.people._form import ITEM, QUANTITY, Form, Item, described, shown
+from subrational.people._hints import Hints
+from subrational.tables import folded, means_no_value, read_number
+
+SKIP, BLANK = "skip", "blank"
+TRUTH = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
+
+_ASK_DECIMAL = "could be two numbers. Pass --decimal point or --decimal comma."
+
+
+class Lacking(SubrationalError):
+    """The row does not give the state that this error names."""
+
+
+class CellReader:
+    """Reads the cells of one file against a form."""
+
+    def __init__(self, form: Form, hints: Hints, point_by_default: bool = True) -> None:
+        self.form, self.hints, self._point_by_default = form, hints, point_by_default
+        self.meanings = {spelled(word): str(answer) for word, answer in hints.answers.items()}
+        self._vocabulary = cache(self._words_and_codes)
+        self._spellings = {
+            name: {spelled(v) if isinstance(v, str | bool) else round(v, 9): v for v in values}
+            for name, values in form.values.items()
+        }
+        phrases = defaultdict(list)
+        for item in form.items:
+            label = [item.state[ITEM]] if form.task else []
+            for phrase in {*label, *QUANTITY.findall(" ".join(item.prompts))}:
+                phrases[folded(phrase)].append(item)
+        # The items under each label or quantity, such as "2 hours", that tells some apart.
+        self.phrases = {key: its for key, its in phrases.items() if len(its) < len(form.items)}
+
+    def numbers(self, cell: Any, percent: bool = False) -> set[float]:
+        """The numbers that a cell could be."""
+        reading = read_number(cell)
+        if reading is None or (reading.unit == "%" and not percent):
+            return set()
+        found = reading.values([self.hints.decimal] if self.hints.decimal else None)
+        is_point = self._point_by_default and "." in str(cell) and not reading.unit
+        return reading.values(["point"]) if len(found) > 1 and is_point else found
+
+    def value(self, name: str, cell: Any) -> Any:
+        """The value of the state `name` that `cell` spells, or None."""
+        spellings, text = self._spellings[name], spelled(cell)
+        if text in spellings:
+            return spellings[text]
+        number, _, unit = text.rpartition(" ")
+        if not (number and unit.rstrip("s") in ("dollar", *stems(name))):
+            number = text
+        are_shares = "%" in number and all(isinstance(k, str) or abs(k) <= 1 for k in spellings)
+        keys = {round(each, 9) for each in self.numbers(number, are_shares)}
+        if (key := _settled(keys, spellings.__contains__)) is not None:
+            return spellings[key]
+        found = {item.state.get(name) for item in self.phrases.get(text, ())}
+        return found.pop() if len(found) == 1 else None
+
+    def required(self, name: str, cell: Any) -> Any:
+        if (value := self.value(name, cell)) is not None:
+            return value
+        if len(self.numbers(cell)) > 1:
+            raise SubrationalError(f"The {name} {cell!r} {_ASK_DECIMAL}")
+        stakes = "".join(f" For other sums, see --state {key}=SUM." for key in self.form.parameters)
+        has = shown(self.form.values[name])
+        raise SubrationalError(f"{self.form.name} has no {name} {cell!r}. It has: {has}.{stakes}")
+
+    def item(self, cells: Mapping[str, Any]) -> Item:
+        """The one item with these states. Those that follow from the others may be left out."""
+        given = {
+            name: self.required(name, cell)
+            for name, cell in cells.items()
+            if self.value(name, cell) is not None or not means_no_value(cell)
+        }
+        if not (items := self.form.matching(given)):
+            raise SubrationalError(f"{self.form.name} has no question with {described(given)}.")
+        usual = {name: value for name, value in self.form.usual.items() if name not in cells}
+        for name in self.form.values:
+            if name in usual:
+                items = [item for item in items if item.state.get(name) == usual[name]] or items
+            if len({item.state.get(name) for item in items}) > 1:
+                raise Lacking(name)
+        return items[0]
+
+    def is_blank(self, cell: Any) -> bool:
+        if meant := self.meanings.get(spelled(cell)):
+            return meant.lower() == SKIP
+        return means_no_value(cell) and self.find(self.form.items[0], cell) is None
+
+    def is_word(self, item: Item, cell: Any) -> bool:
+        """Whether `cell` is one of the item's answers in words, or stands for one."""
+        text = spelled(self.meanings.get(spelled(cell), cell))
+        return text in self._vocabulary(item)[0]
+
+    def find(self, item: Item, cell: Any) -> float | None:
+        words, codes = self._vocabulary(item)
+        text = spelled(self.meanings.get(spelled(cell), cell))
+        if text in words and self.form.scale == 1:
+            return words[text]
+        bare = " ".join(word for word in text.split() if word not in item.units)
+        if codes:
+            return codes.get(_settled(self.numbers(bare), codes.__contains__))
+        return _settled({round(n * self.form.scale, 9) for n in self.numbers(bare)}, item.allows)
+
+    def action(self, item: Item, cell: Any) -> float:
+        if (action := self.find(item, cell)) is not None:
+            return float(action)
+        legal = shown(item.named.values() or sorted(item.actions))
+        if item.bounds:
+            legal = " to ".join(f"{end / self.form.scale:g}" for end in item.bounds)
+        if meant := self.meanings.get(spelled(cell)):
+            raise SubrationalError(f"--answer reads {cell!r} as {meant!r}, not one of {legal}.")
+        if len(self.numbers(cell)) > 1:
+            raise SubrationalError(f"{cell!r} {_ASK_DECIMAL}")
+        raise SubrationalError(f"{cell!r} is not one of the answers ({legal}). {ask_meaning(cell)}")
+
+    def _words_and_codes(self, item: Item) -> tuple[dict[str, float], dict[Any, float]]:
+        """The item's words, and its numerals if any of them is not its own action."""
+        if (first := self.form.items[0]) is not item and first.options == item.options:
+            return self._vocabulary(first)
+        words = {spelled(word): action for word, action in item.options.items()}
+        numerals = {read.point: a for word, a in words.items() if (read := read_number(word))}
+        return words, numerals if any(n != action for n, action in numerals.items()) else {}
+
+
+def spelled(cell: Any) -> str:
+    """One spelling for a cell, less the apostrophe that keeps a spreadsheet from running it."""
+    return folded(str(cell)).removeprefix("'")
+
+
+def stems(name: str) -> list[str]:
+    return [word.rstrip("s") for word in re.findall(r"[^\W\d_]{3,}", name.lower())]
+
+
+def as_argument(text: str) -> str:
+    """Text from a file, safe to print and to paste into a shell."""
+    return quote("".join(each if each.isprintable() else "?" for each in text))
+
+
+def ask_meaning(cell: Any) -> str:
+    meaning, skip = (as_argument(f"{cell}={word}") for word in ("ANSWER", SKIP))
+    return f"Say which it means with --answer {meaning}, or leave it out with --answer {skip}."
+
+
+def _settled(numbers: set[float], is_legal: Callable[[float], bool]) -> float | None:
+    """The legal one of a cell's `numbers`. "1,000" may be a thousand, but is never taken for 1."""
+    legal = list(filter(is_legal, numbers))
+    return legal[0] if legal and legal == [max(numbers, key=abs)] else None

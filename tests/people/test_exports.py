@@ -1,0 +1,196 @@
+"""Exports that could be misread. Each gives the right answers, or a stop whose remedy does."""
+
+import re
+import shlex
+
+import pytest
+
+from subrational import people
+from subrational.cli import main
+from support.exports import ACCEPTED, EXPECTED, OFFERS, as_csv, google_forms, worded
+
+KEEPS = "The proposer keeps ${kept} of the $10. Do you accept?"
+GROUP = ["--column", "action=group.offer_accepted", "--state", "group.amount_offered"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """The stored rows, or the refusal."""
+    monkeypatch.setenv("SUBRATIONAL_CACHE", str(tmp_path))
+    monkeypatch.setattr("subrational.cli.people._card", lambda *_: "")
+
+    def run(content, *flags, target="ultimatum"):
+        (file := tmp_path / "export.csv").write_text(content, encoding="utf-8", newline="")
+        status = main(["people", target, str(file), "--name", "x", "--no-chapter", *flags])
+        error = capsys.readouterr().err
+        return error if status else people.load(target, "x").to_numpy().tolist()
+
+    return run
+
+
+def hinted(refusal):
+    return shlex.split(re.split(r"pass (?=--)|place of VALUE: ", refusal)[-1])
+
+
+def qualtrics(questions, rows, status="IP Address"):
+    names = [f"Q{n}" for n in range(len(questions))]
+    body = [[f"R_{n}", status, *row] for n, row in enumerate(rows)]
+    head = [["ResponseId", "Status", *names], ["Response ID", "Response Type", *questions]]
+    return as_csv(head + body)
+
+
+def long(name, ids=("a", "b", "c", "d")):
+    return as_csv([[name, "offer", "action"], *([ids[who - 1], *row] for who, *row in EXPECTED)])
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        KEEPS,
+        "They take ${kept}. Do you accept?",
+        "Do you accept if Sam is left with ${kept}?",
+        "The proposer keeps the sum below. Do you accept? [${kept}]",
+        "Der Anbieter behält {kept} €",
+        "Q{kept}",
+    ],
+)
+def test_a_number_that_may_not_be_the_offer_is_not_taken_for_it(run, heading):
+    flags = hinted(run(google_forms(heading)))
+    offers = iter(OFFERS)
+    filled = [re.sub("VALUE", lambda _: str(next(offers)), flag) for flag in flags]
+    assert run(google_forms(heading), *filled) == EXPECTED
+
+
+@pytest.mark.parametrize("heading", ["Do you not accept ${offer}?", "Do you refuse ${offer}?"])
+@pytest.mark.parametrize("words", [("Yes", "No"), ("TRUE", "FALSE"), ("1", "0")])
+def test_a_yes_under_an_unclear_question_needs_its_meaning(run, heading, words):
+    export, column = google_forms(heading, words), f"--column=action={heading}"
+    assert "does not say what" in run(export, column)
+    meanings = [f"--answer={words[0]}=reject", f"--answer={words[1]}=accept"]
+    assert run(export, column, *meanings) == EXPECTED
+
+
+@pytest.mark.parametrize("copy", ["Points - {}", "{} [Score]", "{} - Display Order", "{} Rate it"])
+def test_a_column_about_a_question_is_not_its_answer(run, copy):
+    asked = [f"Do you accept ${offer}?" for offer in OFFERS]
+    rows = [[*worded(row, ("No", "Yes")), 0, 1, 0] for row in ACCEPTED]
+    assert run(as_csv([[*asked, *map(copy.format, asked)], *rows])) == EXPECTED
+
+
+def test_a_list_of_ticks(run):
+    lists = [[";".join(f"${o}" for o, a in zip(OFFERS, r, strict=True) if a)] for r in ACCEPTED]
+    export = qualtrics(["Tick each offer that you accept"], lists)
+    assert run(export, *hinted(run(export))) == EXPECTED
+
+
+@pytest.mark.parametrize("mark", ["1", "Accept", "${}"])
+def test_a_column_for_each_tick_box(run, mark):
+    rows = [[mark.format(o) * a for o, a in zip(OFFERS, r, strict=True)] for r in ACCEPTED]
+    export = qualtrics([f"Tick every offer you accept - ${offer}" for offer in OFFERS], rows)
+    assert "--ticked accept" in run(export)
+    assert run(export, "--ticked", "accept") == EXPECTED
+    if mark == "Accept":
+        assert run(export, "--answer", "blank=skip") == [row for row in EXPECTED if row[2]]
+
+
+def test_the_lowest_offer_accepted(run):
+    export = "Name,The lowest offer that you would accept?\nA,5\nB,$3\nE,\nC,3\nD,1\n"
+    rows = run(export, *hinted(run(export)))
+    assert [row for row in rows if row[1] in OFFERS] == EXPECTED
+    assert len(rows) == 4 * 11
+
+
+def test_otree_s_groups_answer_once_and_its_demos_not_at_all(run):
+    header = "participant.code,group.id_in_subsession,group.amount_offered,group.offer_accepted"
+    rows = ["a,1,1,0,s,0", "b,1,1,0,s,0", "c,2,5,1,s,0", "d,2,5,1,s,0", "e,1,1,1,demo,1"]
+    export = "\n".join([f"{header},session.code,session.is_demo", *rows])
+    assert run(export, *GROUP) == run(export, *hinted(run(export))) == [[1, 1, 0], [2, 5, 1]]
+
+
+def test_each_of_otree_s_rounds_has_its_own_offer(run):
+    fields = ["player.offer", "player.accepted", "subsession.round_number"]
+    header = ["participant.code", *(f"ug.{n}.{field}" for n in (1, 2) for field in fields)]
+    export = as_csv([header, ["a", 5, 1, 1, 1, 0, 2], ["b", 4, 1, 1, 4, 0, 2]])
+    assert run(export, *hinted(run(export))) == [[1, 1, 0], [1, 5, 1], [2, 4, 1], [2, 4, 0]]
+    assert "counts oTree's rounds" in run(export, "--column=action=ug.{offer}.player.accepted")
+
+
+@pytest.mark.parametrize(("real", "unreal"), [("IP Address", "Spam"), (0, 8), (0, 1), (16, 2)])
+def test_qualtrics_s_spam_and_tests_are_left_out(run, real, unreal):
+    export = qualtrics([f"Offer ${offer}" for offer in OFFERS], map(worded, ACCEPTED), real)
+    assert run(f"{export}R_x,{unreal},Accept,Accept,Accept\n") == EXPECTED
+
+
+def test_qualtrics_s_codes_are_not_dollars(run):
+    export = qualtrics(["How much of your $10 do you send?"], [[1], [6]], status=0)
+    flags = ["--column=action=Q0", "--state=game=trust"]
+
+    def sent(*more):
+        return [row[-1] for row in run(export, *flags, *more, target="trust_games")]
+
+    assert "numeric export holds" in run(export, *flags, target="trust_games")
+    assert sent("--answer=1=0", "--answer=6=5") == [0, 5]
+    assert sent("--assume=amounts") == [1, 6]
+
+
+@pytest.mark.parametrize("heading", ["How much of your $10 do you give?", "Gift"])
+def test_gifts_from_another_pot_are_rescaled(run, heading):
+    export, column = f"{heading}\n$5\n2.5\n0\n3\n", f"--column=action={heading}"
+    assert "--state pot=SUM" in run(export, column, target="dictator")
+    rows = run(export, column, "--state=pot=10", target="dictator")
+    assert [row[-1] for row in rows] == [50, 25, 0, 30]
+
+
+@pytest.mark.parametrize("heading", ["Accept ${} out of $20?", "Split 20 tokens: offer {}"])
+def test_other_stakes_are_set_or_waived(run, heading):
+    export = f"{heading.format(2)},{heading.format(10)}\nreject,accept\n"
+    assert "--state pot=SUM" in run(export)
+    assert run(export, "--assume=same-stakes") == [[1, 2, 0], [1, 10, 1]]
+    assert run(export, "--state=pot=20") == [[1, 2, 20, 0], [1, 10, 20, 1]]
+
+
+@pytest.mark.parametrize("cell", ["$1,000", "1,000", "1.000 €"])
+def test_a_thousand_is_not_one(run, cell):
+    export = f'action\n"{cell}"\n$50\n'
+    assert "could be two numbers" in run(export, target="dictator")
+    mark = "--decimal=comma" if "," in cell else "--decimal=point"
+    assert [row[-1] for row in run(export, mark, target="dictator")] == [1, 50]
+
+
+@pytest.mark.parametrize("name", ["participant", "id", "Subject ID", "E-mail", "PROLIFIC_PID"])
+def test_a_column_of_people_is_used(run, name):
+    assert run(long(name, ["R_aB", "R_Ab", "1.1", "1.10"])) == EXPECTED
+
+
+def test_a_column_that_may_be_people_is_asked_about(run):
+    assert "--column respondent=wer" in run(long("Wer"))
+    assert run(long("Wer"), "--column=respondent=wer") == EXPECTED
+    assert run(long("Wer"), "--assume=separate")[-1][0] == 12
+
+
+@pytest.mark.parametrize(
+    "export", [long("respondent", "abab"), re.sub(r"quill[23]", "QUILL0", google_forms())]
+)
+def test_an_id_that_answers_twice_is_two_people_or_one(run, export):
+    assert "has answered before" in run(export)
+    assert run(export, "--assume=separate") == EXPECTED
+    assert run(export, "--assume=repeats")[-1][0] == 2
+
+
+def test_sections_that_share_ids(run):
+    export = "section,id,offer,action\nA,1,1,0\nA,1,2,1\nB,1,3,1\n"
+    assert "Line 4: the id in 'id'" in run(export)
+    assert run(export, "--assume=separate") == [[1, 1, 0], [1, 2, 1], [2, 3, 1]]
+
+
+def test_all_of_a_file_s_problems_come_at_once(run):
+    refusal = run("id,offer,action\n1,1,Ja\n1,30,accept\n2,1,Nein\n,1,accept\n2,1,Ja\n")
+    for problem in [
+        "5 problems",
+        "Line 2 (and 1 more): 'Ja'",
+        "Line 3: ultimatum has no offer '30'",
+        "Line 4: 'Nein'",
+        "Line 5: There is an answer, but no value for 'respondent'",
+        "Line 6: the id in 'id' has answered before",
+    ]:
+        assert problem in refusal
