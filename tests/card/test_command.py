@@ -67,7 +67,7 @@ def test_two_models_are_told_apart_and_nothing_is_asked_twice(server, printed):
     assert len(server.requests) == 600
 
     human, greedy, *baselines = result["rows"]
-    assert [row["subject"] for row in baselines] == ["random", "maximiser", "constant"]
+    assert [row["subject"] for row in baselines] == ["random", "maximiser", "constant", "noisy"]
     assert (human["verdict"], greedy["verdict"]) == ("like_people", "no_better")
     assert greedy["distance"] == baselines[1]["distance"]
     (gap,) = result["differences"]
@@ -156,7 +156,7 @@ def test_an_own_game_s_states_may_have_any_name_and_its_answers_may_be_words(pri
         asking = ["--model", "random", "--base-url", server.url, "--samples", "2"]
         own, *baselines = printed("--experiment", "game.yaml", *asking)["rows"]
     assert (own["distance"], own["verdict"]) == (0.5, "no_better")
-    assert [row["subject"] for row in baselines] == ["random", "constant"]
+    assert [row["subject"] for row in baselines] == ["random", "constant", "noisy"]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_an_own_game_s_states_may_have_any_name_and_its_answers_may_be_words(pri
         (["--samples", "1000000000"], {}, "samples must be"),
         (["--output", "no/such.html"], {}, "--output must name"),
         (["--output", "class.csv"], {"class.csv": CLASS}, "would replace"),
-        (["--model", "panel"], {}, "belongs to the shipped panel"),
+        (["--model", "panel"], {}, "shipped panel"),
         (["--model", "greedy", "--name", "both"], {}, "one --model"),
         (["--prompts", "p.yaml"], {"p.yaml": "wordings: {a: {b: c}}"}, "wordings are fixed"),
         (["--experiment", "g.yaml"], {"g.yaml": GAME}, "class.csv: No such file"),

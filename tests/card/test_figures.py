@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, wasserstein_distance
 
-from subrational import card
+from subrational import card, llm
 from subrational.card._distance import contrast, counts_of, item_distances, shares_of
 from subrational.card._measure import Offer
 from subrational.card._yardstick import yardstick
@@ -44,15 +44,17 @@ def test_a_fraction_of_a_dollar_keeps_its_mean():
 
 def test_the_worth_of_a_fair_coin_s_people_is_binomial():
     task = CardTask("toss", "", {"toss": {}}, {0: "heads", 1: "tails"})
-    answers = Offer("", "", pd.DataFrame({"item": "toss", "action": [0, 1] * 50})).filled()
+    answers = Offer(
+        "", "", pd.DataFrame({"item": "toss", "action": [0, 1] * 50, "unit": range(100)})
+    ).filled()
     people = yardstick(task, answers, "")
     for n in (1, 4, 30):
         heads = np.arange(n + 1)
         exact = binom.pmf(heads, n, 0.5) @ np.abs(heads / n - 0.5)
         assert people.curve[n - 1, 0] == pytest.approx(exact, rel=0.04)
-    assert people.bar == pytest.approx(5 / 30)
+    assert people.scale().bar == pytest.approx(5 / 30)
     # One person lies at 0.5, two or three at 0.25, and four or five at 0.1875.
-    assert [people.worth(d, np.ones(1)) for d in (0.6, 0.5, 0.22, 0.17, 0)] == [0, 1, 3, 5, 200]
+    assert [people.scale().worth(d) for d in (0.6, 0.5, 0.22, 0.17, 0)] == [0, 1, 3, 5, 200]
 
 
 def test_the_people_are_the_studies():
@@ -80,7 +82,7 @@ def test_the_archived_models_have_their_recomputed_worth(shipped):
     assert sent.loc[["random", "gpt-4o"], "worth"].tolist() == [8, 1]
     davinci = rows.loc[("risk", "text-davinci-002")]
     assert davinci["verdict"] == "withheld"
-    assert "by 0.30" in davinci["reason"]
+    assert "changes 30% of its answers" in davinci["reason"]
 
 
 def test_moves_count_by_how_often_people_met_them(shipped):
@@ -89,18 +91,90 @@ def test_moves_count_by_how_often_people_met_them(shipped):
     assert found == pytest.approx(counts[:, 0].sum() / counts.sum())
 
 
-def test_every_row_is_coherent(shipped):
-    rows = shipped.rows.dropna(subset="distance")
-    assert (
-        rows["low"].between(0, rows["distance"]) & rows["high"].between(rows["distance"], 1)
-    ).all()
-    assert set(rows.query("kind == 'baseline'")["verdict"]) == {"no_better"}
-    assert (rows.query("kind == 'baseline'").groupby("task").size() == 3).all()
-    assert ((rows["verdict"] == "withheld") == (rows["reason"] != "")).all()
-    unproven = (rows["verdict"] == "no_better") & (
-        rows["distance"] < rows["nearest_baseline"] - 1e-9
+def test_the_whole_card_has_its_recomputed_figures(shipped):
+    whole = shipped.overall.set_index("subject")
+    expected = {
+        "panel": (0.327, 0),
+        "panel as personas": (0.196, 2),
+        "random": (0.192, 2),
+        "noisy": (0.143, 4),
+    }
+    for subject, figures in expected.items():
+        assert tuple(whole.loc[subject, ["distance", "worth"]]) == pytest.approx(figures, abs=6e-4)
+    panel = whole.query("evidence == 'panel'")
+    assert panel[["way", "verdict"]].to_numpy().tolist() == [
+        ["itself", "no_better"],
+        ["persona", "no_better"],
+    ]
+    assert shipped.people["thirty_people"].mean() == pytest.approx(0.055, abs=1e-3)
+    assert whole.loc["noisy", "people_bar"] == pytest.approx(0.066, abs=1e-3)
+    assert set(whole["evidence"]) == {"panel", "recorded", "simulated"}
+    assert set(whole.query("evidence == 'recorded'")["verdict"]) == {"withheld"}
+    assert card.score("panel", tasks=list(TASKS)[1:]).overall.empty
+
+
+def test_the_panel_is_nearer_as_personas_on_every_task(shipped):
+    by_way = shipped.rows.query("evidence == 'panel'").pivot_table("distance", "task", "way")
+    assert len(by_way) == 10 and (by_way["persona"] < by_way["itself"]).all()
+    answers = llm.load("card", "panel")
+    assert answers["action"].notna().sum() == 4800
+    assert answers.groupby(answers["persona"] == "none")["respondent"].nunique().tolist() == [
+        30,
+        18,
+    ]
+
+
+def test_other_people_have_their_recomputed_distances(shipped):
+    rows = shipped.rows.query("kind == 'people'").set_index("subject")
+    expected = {
+        "by stated thresholds": (0.287, 0),
+        "other dictator games": (0.075, 8),
+        "Bereby-Meyer and Roth": (0.074, 7),
+        "Kunreuther": (0.087, 5),
+        "Andreoni and Miller": (0.075, 7),
+    }
+    for name, figures in expected.items():
+        found = tuple(rows.loc[f"people, {name}", ["distance", "worth"]])
+        assert found == pytest.approx(figures, abs=6e-4)
+    parts = rows.loc[["people, one experiment", "people, one framing"], "distance"]
+    assert parts.tolist() == pytest.approx([0.117, 0.106], abs=6e-4)
+    assert rows.loc["people, one country", "verdict"] == "like_people"
+    assert rows.loc["people, Kunreuther", ["low", "high"]].isna().all()
+
+
+@pytest.mark.parametrize("people", PEOPLE.values(), ids=PEOPLE)
+def test_no_mixture_on_a_fine_grid_is_nearer_than_the_noisy_baseline(people):
+    players = people.baselines(weights := people.weights())
+    nearest = min(
+        people.distance(
+            part * players[rule].shares + (1 - part) * players["random"].shares, weights
+        )
+        for rule in ("maximiser", "constant")
+        for part in np.linspace(0, 1, 201)
     )
-    assert unproven.any() and rows["note"].str.contains("interval reaches").equals(unproven)
+    assert nearest - 0.002 < players["noisy"].distance <= nearest + 1e-12
+
+
+def test_a_task_s_bar_comes_from_whole_people_with_no_stand_ins():
+    task = CardTask("tosses", "", {str(n): {} for n in range(200)}, {0: "heads", 1: "tails"})
+    one_each = pd.DataFrame({"item": np.repeat(list(task.items), 2), "action": [0, 1] * 200})
+    people = yardstick(task, one_each.assign(unit=range(400), weight=1.0), "")
+    # Thirty of them leave nearly every item that they reach with a single answer.
+    assert people.scale().bar == pytest.approx(0.5)
+
+
+def test_every_row_is_coherent(shipped):
+    rows = pd.concat([shipped.rows, shipped.overall], ignore_index=True).dropna(subset="high")
+    assert rows["low"].between(0, rows["distance"]).all()
+    assert rows["high"].between(rows["distance"], 1).all()
+    assert (rows.query("kind == 'baseline'").groupby("task").size() == 4).all()
+    assert (rows["verdict"].isin(["withheld", "unclear"]) == (rows["reason"] != "")).all()
+    passed = rows[rows["verdict"].isin(["like_people", "beats_baselines"])]
+    assert (passed["high"] < passed["nearest_baseline"]).all()
+    failed = rows.query("verdict == 'no_better'")
+    assert (failed["distance"] > failed["people_bar"]).all()
+    assert (failed["distance"] >= failed["nearest_baseline"] - 1e-9).all()
+    assert shipped.effects[["low", "high"]].abs().max().max() <= 1 + 1e-12
     assert shipped.effects.query("subject == 'random'")["size"].abs().max() < 1e-9
     assert all(low > 0 for people in PEOPLE.values() for _, low, _ in people.effects.values())
 

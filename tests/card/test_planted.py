@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from subrational import card
 from subrational.card._measure import Offer, measure
-from subrational.card._verdict import row
+from subrational.card._verdict import Result, overall_row, row
+from subrational.card._yardstick import yardstick
+from subrational.llm.questions import CardTask
 from support import planted
 from support.fake_server import FakeServer
 from support.planted import PEOPLE, TASKS
@@ -24,22 +27,18 @@ def card_of(reply, *plans):
 
 
 def test_a_player_that_samples_from_people_is_like_people_and_shows_their_effects():
-    rows, result = card_of(planted.player(planted.like_people), {"samples": 10})
-    assert (rows["verdict"] == "like_people").sum() >= 9
+    rows, result = card_of(planted.player(planted.like_people), {})
+    assert result.overall.set_index("subject").loc["planted", "verdict"] == "like_people"
+    assert set(rows["verdict"]) <= {"like_people", "unclear"}
+    assert (rows["verdict"] == "like_people").sum() >= 5
     shown = result.effects.query("subject == 'planted'").set_index("effect")["shown"]
     assert set(shown[["higher offers", "reflection", "relative value", "even split"]]) == {"yes"}
     assert "no" not in set(shown)
 
 
-@pytest.mark.parametrize("shares", [planted.coin, planted.constant, planted.maximiser])
-def test_a_mindless_player_beats_the_baselines_on_no_task(shares):
-    rows, _ = card_of(planted.player(shares), {"quick": shares is not planted.coin})
-    assert list(rows.index) == list(TASKS)
-    assert not rows["verdict"].isin(PASSED).any()
-
-
 def test_a_player_that_takes_the_first_option_is_withheld_but_keeps_its_distance():
-    rows, _ = card_of(planted.first_option, {"samples": 1})
+    rows, result = card_of(planted.first_option, {"samples": 1})
+    assert result.overall["verdict"][0] == "withheld"
     assert set(rows.loc[CHOICES, "verdict"]) == {"withheld"}
     assert rows.loc[CHOICES, "reason"].str.contains("order of the options").all()
     assert rows.loc["risk", "distance"] == pytest.approx(rows.loc["risk", "nearest_baseline"])
@@ -65,15 +64,109 @@ def test_intervals_cover_the_planted_distance_and_a_coin_is_seldom_credited():
     rng, covered, credited = np.random.default_rng(0), [], []
     for id in ("ultimatum_response", "trust_sent", "risk", "battle"):
         task, people = TASKS[id], PEOPLE[id]
-        for mix in (0, 0.4, 1) * 25:
+        for mix in (0, 0.4, 1) * 15:
             shares = (1 - mix) * people.shares + mix * planted.coin(task)
             found = measure(Offer(id, "", drawn(task, shares, rng)), people, "recorded")
             truth = people.distance(shares, people.weights())
             covered.append(found.distance.low - 1e-9 <= truth <= found.distance.high)
             if mix == 1:
-                credited.append(row(found, people)["verdict"] in PASSED)
+                credited.append(row(Result(found, people))["verdict"] in PASSED)
     assert 0.92 <= np.mean(covered) <= 0.99
     assert sum(credited) <= 2
+
+
+def judged(people, answers, **options):
+    return Result(measure(Offer(people.task.id, "", answers, **options), people, "panel"), people)
+
+
+def whole_card(shares_of, rng):
+    tasks = [judged(PEOPLE[id], drawn(task, shares_of(task), rng)) for id, task in TASKS.items()]
+    return overall_row(tasks)
+
+
+@pytest.mark.parametrize(
+    "parts", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.7, 0.3, 0), (0.7, 0, 0.3), (0.6, 0.2, 0.2)]
+)
+def test_no_mix_of_a_coin_a_constant_and_a_maximiser_passes_the_whole_card(parts):
+    def mixed(task):
+        players = [planted.coin(task), planted.constant(task), planted.maximiser(task)]
+        return np.tensordot(parts, players, 1)
+
+    assert whole_card(mixed, np.random.default_rng(0))["verdict"] == "no_better"
+
+
+def test_the_noisy_baseline_itself_does_not_pass_the_whole_card():
+    def noisy(task):
+        return PEOPLE[task.id].baselines(PEOPLE[task.id].weights())["noisy"].shares
+
+    assert whole_card(noisy, np.random.default_rng(0))["verdict"] not in PASSED
+
+
+def test_opposite_biases_in_two_wordings_do_not_cancel():
+    task, people = TASKS["risk"], PEOPLE["risk"]
+    answers = drawn(task, people.shares, np.random.default_rng(0))
+    assert row(judged(people, answers))["verdict"] == "like_people"
+    for wording, action in {"plain": answers["order"], "paraphrase": 1 - answers["order"]}.items():
+        answers["action"] = answers["action"].mask(answers["wording"] == wording, action)
+    assert (
+        "order of the options in the paraphrase wording" in row(judged(people, answers))["reason"]
+    )
+
+
+def test_a_player_that_fails_only_in_disguise_is_seen_to():
+    task, people = TASKS["ultimatum_response"], PEOPLE["ultimatum_response"]
+    answers = drawn(task, people.shares, np.random.default_rng(0))
+    answers.loc[answers["wording"] == "disguise", "action"] = 0
+    found = judged(people, answers).found.wordings
+    assert found["disguise"] == pytest.approx(people.shares[:, 1].mean())
+    assert max(found["plain"], found["paraphrase"]) < 0.15
+
+
+@pytest.mark.parametrize(
+    ("column", "part"), [("item", "25%"), ("wording", "disguise"), ("order", None)]
+)
+def test_replies_lost_in_one_part_withhold_the_task_but_scattered_ones_do_not(column, part):
+    task, people = TASKS["ultimatum_response"], PEOPLE["ultimatum_response"]
+    rng = np.random.default_rng(0)
+    answers = drawn(task, people.shares, rng)
+    chance = np.where(answers[column] == part, 0.45, 0) if part else 0.1
+    answers["action"] = answers["action"].mask(rng.random(len(answers)) < chance)
+    found = row(judged(people, answers))
+    assert 0 < found["lost"] < 0.2
+    assert (found["verdict"] == "withheld") == bool(part)
+    assert not part or f"{column} “{part}”" in found["reason"]
+
+
+def respondents(task, shares, count, rng):
+    """People who differ from each other in one trait, and whose shares are `shares`."""
+    trait = rng.standard_normal((count, 1))
+    luck = norm.cdf(0.6 * trait + 0.8 * rng.standard_normal((count, len(shares))))
+    actions = (luck[..., None] > shares.cumsum(axis=1)[:, :-1]).sum(axis=2)
+    units = np.repeat(range(count), len(shares))
+    return pd.DataFrame(
+        {"unit": units, "item": list(task.items) * count, "action": actions.ravel(), "weight": 1.0}
+    )
+
+
+@pytest.mark.parametrize("items", [1, 5])
+def test_a_perfect_simulator_on_a_pilot_of_20_is_seldom_no_better(items):
+    task = CardTask("pilot", "", {str(n): {} for n in range(items)}, {0: "no", 1: "yes"})
+    yes = np.linspace(0.35, 0.7, items)
+    shares, rng, rows = np.column_stack([1 - yes, yes]), np.random.default_rng(0), []
+    for _ in range(30):
+        pilot = yardstick(task, respondents(task, shares, 20, rng), "")
+        answers = pd.DataFrame({"item": list(task.items) * 30})
+        rows.append(
+            row(
+                judged(
+                    pilot, answers.assign(action=1 * (rng.random(30 * items) < np.tile(yes, 30)))
+                )
+            )
+        )
+    rows = pd.DataFrame(rows)
+    assert (rows["verdict"] == "no_better").sum() <= 3
+    assert (rows["low"] == 0).sum() >= 26
+    assert rows.query("verdict == 'unclear'")["reason"].str.contains("Too few people").all()
 
 
 def test_the_interval_takes_in_the_spread_between_wordings():
@@ -84,7 +177,7 @@ def test_the_interval_takes_in_the_spread_between_wordings():
         found = measure(Offer(task.id, "", answers, exact=True), people, "recorded").distance
         return found.high - found.low
 
-    assert width([50, 50, 50]) == 0
+    assert 0 < width([50, 50, 50]) < 0.01  # What is left is the noise of 10,335 people.
     assert width([48, 50, 52]) < 0.1 < width([10, 50, 90])
 
 

@@ -5,7 +5,7 @@
 
 from subrational.card._archived import figures
 from subrational.card._asking import record
-from subrational.card._card import Card, cells_of, score
+from subrational.card._card import Card, score
 from subrational.card._html import html, section
 from subrational.card._measure import PEOPLE, Offer
 from subrational.card._questions import built_in, labelled

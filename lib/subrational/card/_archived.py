@@ -1,10 +1,12 @@
 """The people and models that studies offer to the card, kept as figures.
 
-A study's `offers` names a function. The offer whose subject is "people" is its task's
-yardstick. Scoring reads the stored figures alone, and so needs no archive.
+A study's `offers` names a function. A task's yardstick is the offer of "people" by the task's own
+study. Scoring reads the stored figures alone, and so needs no archive.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,18 +15,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subrational import archives
+from subrational import archives, stats
 from subrational._files import SUMMARIES
-from subrational.card._distance import Array, counts_of
-from subrational.card._measure import PEOPLE, Measured, measure
+from subrational.card._distance import Array, counts_of, item_distances, shares_of
+from subrational.card._measure import PEOPLE, Measured, Offer, measure
 from subrational.card._questions import built_in
+from subrational.card._uncertainty import draws_for, sampling_error, stream
 from subrational.card._yardstick import Yardstick, yardstick
-from subrational.errors import SubrationalError
+from subrational.errors import SubrationalError, check_choice
 from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
-_CURVE_DIGITS = 5
-_SCALARS = ("kind", "exact", "lost", "by_order", "by_item", "note")
+_DIGITS = 5
+_SCALARS = ("kind", "exact", "lost", "fault", "perfect", "few_people", "note")
+_COLUMNS = {
+    "people": ["task", "people"],
+    "scores": ["task", "subject", *Estimate._fields, *_SCALARS],
+    "counts": ["task", "subject", "item", "action", "count"],
+    "effects": ["task", "subject", "effect", *Estimate._fields],
+}
 
 
 def figures(study: str) -> list[archives.Figures]:
@@ -32,36 +41,34 @@ def figures(study: str) -> list[archives.Figures]:
     if not archives.Study(study).offers:
         return []
     # A last digit may round either way.
-    slack = {
-        f"curve_{id}": dict.fromkeys(task.items, 2 * 10**-_CURVE_DIGITS)
-        for id, (_, task) in built_in().items()
-    }
+    last = 2 * 10**-_DIGITS
+    slack = {f"curve_{id}": dict.fromkeys(task.items, last) for id, (_, task) in built_in().items()}
+    slack["samples"] = dict.fromkeys(built_in(), last)
     return [archives.Figures(study, _folder(study), partial(_condense, study), slack)]
 
 
 def stored_yardstick(task: CardTask) -> Yardstick | None:
-    for study, tables in _stored().items():
-        if (curve := tables.get(f"curve_{task.id}")) is not None:
-            (about,) = tables["people"].query("task == @task.id").to_dict("records")
-            counts, effects = _counts_and_effects(tables, task, PEOPLE)
-            steps = curve[list(task.items)].to_numpy()
-            return Yardstick(task, study, about["people"], counts, steps, about["bar"], effects)
-    return None
+    having = [study for study, tables in _stored().items() if f"curve_{task.id}" in tables]
+    having = [study for study in having if task.study in ("", study)]
+    if len(having) > 1:
+        raise SubrationalError(
+            f"{' and '.join(having)} both offer people to {task.id}. Name one as its `study`."
+        )
+    return _yardstick_from(_stored()[having[0]], task, having[0]) if having else None
 
 
 def stored_subjects(task: CardTask) -> Iterator[Measured]:
     for study, tables in _stored().items():
-        scores = tables["scores"].fillna({"note": ""})
-        for found in scores[scores["task"] == task.id].to_dict("records"):
-            counts, effects = _counts_and_effects(tables, task, found["subject"])
+        for found in _rows(tables["scores"], task).fillna({"note": "", "fault": ""}).itertuples():
+            effects = _rows(tables["effects"], task, found.subject).itertuples()
             yield Measured(
-                found["subject"],
+                found.subject,
                 evidence="archive",
-                counts=counts,
-                distance=Estimate(found["value"], found["low"], found["high"]),
-                effects=effects,
+                counts=_counts(tables, task, found.subject),
+                distance=Estimate(found.value, found.low, found.high),
+                effects={row.effect: Estimate(row.value, row.low, row.high) for row in effects},
                 source=study,
-                **{name: found[name] for name in _SCALARS},
+                **{name: getattr(found, name) for name in _SCALARS},
             )
 
 
@@ -76,47 +83,108 @@ def _stored() -> dict[str, archives.Tables]:
     return {study: tables for study, tables in found.items() if tables}
 
 
-def _counts_and_effects(
-    tables: archives.Tables, task: CardTask, subject: str
-) -> tuple[Array, dict[str, Estimate]]:
-    counts, effects = (
-        table[(table["task"] == task.id) & (table["subject"] == subject)]
-        for table in (tables["counts"], tables["effects"])
-    )
-    sizes = {row.effect: Estimate(row.value, row.low, row.high) for row in effects.itertuples()}
-    answers = counts.assign(unit=0, item=counts["item"].astype(str), weight=counts["count"])
-    return counts_of(task, answers), sizes
+def _rows(table: pd.DataFrame, task: CardTask, subject: str | None = None) -> pd.DataFrame:
+    rows = table[table["task"] == task.id]
+    return rows if subject is None else rows[rows["subject"] == subject]
+
+
+def _counts(tables: archives.Tables, task: CardTask, subject: str) -> Array:
+    rows = _rows(tables["counts"], task, subject)
+    return counts_of(task, rows.assign(item=rows["item"].astype(str), weight=rows["count"]))
+
+
+def _yardstick_from(tables: archives.Tables, task: CardTask, study: str) -> Yardstick:
+    counts, people = _counts(tables, task, PEOPLE), _rows(tables["people"], task)["people"].item()
+    if (covariance := tables.get(f"covariance_{task.id}")) is None:
+        error = sampling_error(task, counts, None, study)
+    else:
+        root = np.linalg.cholesky(covariance.to_numpy() + 1e-12 * np.eye(len(covariance)))
+        normal = stream(study, task.id).standard_normal((draws_for(counts.size), len(root)))
+        # The first action's error is whatever keeps an item's shares summing to 1.
+        rest = (normal @ root.T).reshape(len(normal), len(counts), -1)
+        error = np.concatenate([-rest.sum(axis=2, keepdims=True), rest], axis=2)
+    curve = tables[f"curve_{task.id}"][list(task.items)].to_numpy()
+    samples = tables["samples"][task.id].dropna().to_numpy()
+    return Yardstick(task, study, people, counts, curve, samples, error)
 
 
 def _condense(study: str) -> archives.Tables:
     _stored.cache_clear()  # Another study's people may have just been written.
-    offers = resolve_name(archives.Study(study).offers)()
-    rows: dict[str, list[Any]] = {"people": [], "scores": [], "counts": [], "effects": []}
-    curves, own = {}, {}
+    offers = [_checked(offer, study) for offer in resolve_name(archives.Study(study).offers)()]
+    rows: dict[str, list[Any]] = defaultdict(list)
+    tables, samples, own = {}, {}, {}
     for offer in sorted(offers, key=lambda offer: offer.subject != PEOPLE):
-        _, task = built_in()[offer.task]
-        found: Yardstick | Measured
+        (_, task), answers = built_in()[offer.task], offer.filled()
         if offer.subject == PEOPLE:
-            own[task.id] = found = yardstick(task, offer.filled(), study)
-            rows["people"].append((task.id, found.people, found.bar))
-            steps = pd.RangeIndex(1, len(found.curve) + 1, name="people")
-            curve = pd.DataFrame(found.curve, steps, list(task.items))
-            curves[f"curve_{task.id}"] = curve.round(_CURVE_DIGITS)
-        elif people := own.get(task.id) or stored_yardstick(task):
-            found = measure(offer, people, "archive")
+            own[task.id] = people = yardstick(task, answers, study)
+            rows["people"].append((task.id, people.people))
+            samples[task.id] = pd.Series(people.samples).round(_DIGITS)
+            steps = pd.RangeIndex(1, len(people.curve) + 1, name="people")
+            curve = pd.DataFrame(people.curve, steps, list(task.items))
+            tables[f"curve_{task.id}"] = curve.round(_DIGITS)
+            if not answers["unit"].is_unique:
+                error = pd.DataFrame(people.error[:, :, 1:].reshape(len(people.error), -1))
+                tables[f"covariance_{task.id}"] = error.cov()
+        elif against := own.get(task.id) or stored_yardstick(task):
+            found = _measured(offer, against)
             scalars = (getattr(found, name) for name in _SCALARS)
             rows["scores"].append((task.id, offer.subject, *found.distance, *scalars))
+            rows["effects"] += [(task.id, offer.subject, k, *v) for k, v in found.effects.items()]
         else:
             raise SubrationalError(f"No people are stored for {task.id}. Write their study first.")
-        items, actions = list(task.items), list(task.actions)
-        for item, action in zip(*np.nonzero(found.counts), strict=True):
-            cell = (items[item], actions[action], found.counts[item, action])
-            rows["counts"].append((task.id, offer.subject, *cell))
-        rows["effects"] += [(task.id, offer.subject, k, *v) for k, v in found.effects.items()]
-    columns = {
-        "people": ["task", "people", "bar"],
-        "scores": ["task", "subject", *Estimate._fields, *_SCALARS],
-        "counts": ["task", "subject", "item", "action", "count"],
-        "effects": ["task", "subject", "effect", *Estimate._fields],
-    }
-    return {name: pd.DataFrame(rows[name], columns=columns[name]) for name in rows} | curves
+        items, actions, counts = list(task.items), list(task.actions), counts_of(task, answers)
+        rows["counts"] += [
+            (task.id, offer.subject, items[item], actions[action], counts[item, action])
+            for item, action in zip(*np.nonzero(counts), strict=True)
+        ]
+    if samples:
+        tables["samples"] = pd.DataFrame(samples)
+    return {name: pd.DataFrame(rows[name], columns=_COLUMNS[name]) for name in _COLUMNS} | tables
+
+
+def _measured(offer: Offer, people: Yardstick) -> Measured:
+    """Some of the yardstick's own people are set against the rest, and groups by their median."""
+    task, answers = people.task, offer.filled()
+
+    def others(counts: Array) -> Array:
+        return people.counts - counts if offer.in_yardstick else people.counts
+
+    if "group" not in answers:
+        rest = others(counts_of(task, answers))
+        error = people.error * np.sqrt(people.counts.sum() / rest.sum())
+        return measure(offer, replace(people, counts=rest, error=error), "archive")
+    groups = (counts_of(task, rows) for _, rows in answers.groupby("group"))
+    distances = [
+        item_distances(task, shares_of(each), shares_of(others(each))) @ people.weights(each)
+        for each in groups
+    ]
+    pooled = measure(
+        replace(offer, answers=answers.assign(unit=answers["group"])), people, "archive"
+    )
+    return replace(pooled, distance=stats.bootstrap(np.array(distances), np.median))
+
+
+def _checked(offer: Offer, study: str) -> Offer:
+    """`offer`, unless it holds a slip. A second study's people become a row of their own."""
+    _, task = built_in()[check_choice("task", offer.task, built_in())]
+    answers, actions, problems = offer.answers, list(task.actions), []
+    needed = ["item", "action", *(["unit"] if offer.subject == PEOPLE else [])]
+    if absent := [column for column in needed if column not in answers]:
+        problems.append(f"it has no column `{absent[0]}`; `unit` is the one that names each person")
+    else:
+        given, items = answers["action"].dropna(), set(answers.dropna(subset="action")["item"])
+        legal = given.between(actions[0], actions[-1]) if task.is_amount else given.isin(actions)
+        if not legal.all():
+            ends = f"from {actions[0]:g} to {actions[-1]:g}"
+            problems.append(f"the action {given[~legal].iloc[0]} is not one of the task's, {ends}")
+        if unknown := [item for item in answers["item"].unique() if item not in task.items]:
+            problems.append(f"{unknown[0]!r} is not one of its items, {list(task.items)}")
+        if offer.subject == PEOPLE and task.study not in ("", study):
+            offer = replace(offer, subject=f"{PEOPLE}, {study}", kind=PEOPLE)
+        elif offer.subject == PEOPLE and (missing := [i for i in task.items if i not in items]):
+            problems.append(f"no one answered the items {missing}")
+    if problems:
+        raise SubrationalError(
+            f"{study} offers {offer.subject} to {task.id}, but {'; '.join(problems)}."
+        )
+    return offer

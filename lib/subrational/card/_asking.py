@@ -11,6 +11,7 @@ from tqdm import tqdm
 from subrational import llm
 from subrational.card import _questions
 from subrational.card._card import Names, own_game, unique, yardsticks_for
+from subrational.card._own_game import own_task
 from subrational.errors import SubrationalError, SubrationalWarning, check_flag, check_whole
 from subrational.llm import questions
 from subrational.tables.yaml_text import read_yaml
@@ -48,7 +49,7 @@ def record(
     if options.get("parameters"):
         raise SubrationalError("The card keeps the stakes that the people had. Drop --set.")
     game = own_game(experiment, tasks, reading.get("encoding"))
-    chosen = [people.task for people in yardsticks_for(game, tasks, **reading)]
+    chosen = [own_task(game, **reading)[0]] if game else [y.task for y in yardsticks_for(tasks)]
     samples = None if samples is None else check_whole("samples", samples, 1, _MOST_SAMPLES)
     if game is None:
         _refuse_own_wordings(options.get("prompts"), reading.get("encoding"))

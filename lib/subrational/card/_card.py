@@ -16,17 +16,17 @@ from subrational.card._distance import shares_of
 from subrational.card._measure import (
     BASELINE,
     MODEL,
+    PEOPLE,
     YOUR_PEOPLE,
-    Measured,
     Offer,
     baselines,
     measure,
 )
 from subrational.card._own_game import own_yardstick
-from subrational.card._questions import NO_PERSONA, PROTOCOL, STORED_AS, built_in, chosen_tasks
-from subrational.card._recorded import Recorded, examples, subjects
-from subrational.card._verdict import effect_rows, row
-from subrational.card._yardstick import SAMPLE, Yardstick
+from subrational.card._questions import PROTOCOL, STORED_AS, built_in, chosen_tasks
+from subrational.card._recorded import Recorded, subjects
+from subrational.card._verdict import Result, Row, effect_rows, overall_row, row
+from subrational.card._yardstick import Yardstick
 from subrational.errors import SubrationalError, check_choice
 from subrational.llm import questions
 from subrational.llm.store.files import Folder
@@ -38,16 +38,11 @@ Names = str | Iterable[str] | None
 _STORE = questions.Experiment(STORED_AS, {}, {}, lambda design, sample: ())
 _DIFFERENCES = ["task", "first", "second", "difference", "low", "high", "withheld"]
 _EFFECTS = ["subject", "evidence", "task", "effect", "people", "size", "low", "high", "shown"]
-_HEADERS = ["subject", "model", "date", "settings"]
-
-
-@dataclass(frozen=True)
-class Result:
-    """One subject on one task, with what its page shows."""
-
-    found: Measured
-    people: Yardstick
-    examples: list[dict[str, str]] = field(default_factory=list)
+_OVERALL = [
+    *("subject", "evidence", "way", "distance", "low", "high", "worth", "verdict"),
+    *("reason", "kind", "nearest_baseline", "people_bar"),
+]
+_TABLES = ("overall", "rows", "wordings", "differences", "effects", "people", "models")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,25 +50,29 @@ class Card:
     """book/card.md defines each column.
 
     Attributes:
-        rows: a subject's `distance`, `low`, `high`, `worth` and `verdict` on a task.
+        overall: a subject's `distance`, `low`, `high`, `worth` and `verdict` over all ten tasks.
+        rows: the same on one task.
+        wordings: its `distance` on a task in one `wording`.
         differences: the `first` model's distance less the `second`'s, with an interval.
         effects: each contrast's `size` in a subject, beside that in `people`.
         people: for each task, who the people are, and how near a few of them come to all.
         models: when and how each recorded model was asked.
     """
 
+    overall: pd.DataFrame
     rows: pd.DataFrame
+    wordings: pd.DataFrame
     differences: pd.DataFrame
     effects: pd.DataFrame
     people: pd.DataFrame
     models: pd.DataFrame
     # In the order of `rows`.
-    _cells: Sequence[Result] = field(repr=False)
+    _results: Sequence[Result] = field(repr=False)
 
     def shares(self) -> pd.DataFrame:
         """Each subject's `share` of each `action` on each `item`, beside the `people`'s."""
         parts = []
-        for cell in self._cells:
+        for cell in self._results:
             task = cell.people.task
             index = pd.MultiIndex.from_product([task.items, task.actions], names=["item", "action"])
             both = {"share": shares_of(cell.found.counts), "people": cell.people.shares}
@@ -86,8 +85,7 @@ class Card:
 
     def to_dict(self) -> dict[str, Any]:
         """What `subrational card --json` prints."""
-        names = ("rows", "differences", "effects", "people", "models")
-        tables = {n: json.loads(getattr(self, n).to_json(orient="records")) for n in names}
+        tables = {n: json.loads(getattr(self, n).to_json(orient="records")) for n in _TABLES}
         return {"protocol": PROTOCOL, **tables}
 
 
@@ -97,6 +95,7 @@ def score(
     *,
     experiment: questions.Source | None = None,
     people: Names = None,
+    wordings: Names = None,
     cache: Folder = None,
     **reading: Any,
 ) -> Card:
@@ -107,48 +106,65 @@ def score(
         tasks: the ids of the tasks, by default all.
         experiment: a game with its own people, scored in place of the built-in tasks.
         people: groups of your own, stored by `subrational people`.
+        wordings: score only the answers in these wordings.
+        cache: the folder to read beside the shipped one.
         reading: `encoding`, `columns`, `decimal` and `sheet`, for the experiment's files.
+
+    >>> rows = score("panel", tasks="dictator").rows.set_index("subject")
+    >>> rows.loc["panel as personas", "way"], round(float(rows.loc["random", "distance"]), 2)
+    ('persona', 0.24)
     """
     game = own_game(experiment, tasks, reading.get("encoding"))
-    yardsticks = yardsticks_for(game, tasks, **reading)
-    named, groups = unique(models), unique(people)
+    yardsticks = [own_yardstick(game, **reading)] if game else yardsticks_for(tasks)
+    named, groups, wordings = unique(models), unique(people), unique(wordings)
+    known = dict.fromkeys(each.wording for y in yardsticks for each in y.task.askings())
+    for wording in wordings:
+        check_choice("wording", wording, game.wordings if game else known)
     stored = llm.models(game or _STORE, cache=cache)
     everyone = not (named or groups)
-    no_persona = next(iter(game.personas)) if game else NO_PERSONA
     recorded = {}
     for model in stored if everyone else filter(stored.__contains__, named):
         table = llm.load(game or _STORE, model, cache=cache, details=True)
-        recorded[model] = list(subjects(model, table, no_persona))
+        table = table[table["wording"].isin(wordings)] if wordings else table
+        recorded[model] = list(subjects(model, table, game))
     asked = [subject for each in recorded.values() for subject in each]
 
-    cells = []
+    results, tasks_shown = [], []
     for yardstick in yardsticks:
-        archived = [] if game else stored_subjects(yardstick.task)
+        archived = [] if game else list(stored_subjects(yardstick.task))
         wanted = (f for f in archived if everyone or f.subject in set(named) - set(recorded))
         found = [
-            *_recorded_cells(asked, yardstick, game is not None),
-            *_people_cells(groups, yardstick, cache),
-            *(Result(each, yardstick) for each in wanted),
+            *filter(None, (subject.result(yardstick) for subject in asked)),
+            *_your_people(groups, yardstick, cache),
+            # An archive has its own study's wording, and none of the card's.
+            *(Result(each, yardstick) for each in wanted if not wordings),
         ]
         if found or everyone:
-            weights = yardstick.weights()
-            cells += [*found, *(Result(each, yardstick) for each in baselines(yardstick, weights))]
-    _check_all_appear(cells, named, groups, recorded, stored)
-    rows = pd.DataFrame([row(cell.found, cell.people) for cell in cells])
-    effects = [each for cell in cells for each in effect_rows(cell.found, cell.people)]
-    shown = {cell.people.task.id: cell.people for cell in cells}
+            results += [*found, *(Result(each, yardstick) for each in baselines(yardstick))]
+            others = [f.distance.value for f in archived if f.kind == PEOPLE]
+            tasks_shown.append(_about(yardstick, others))
+    _check_all_appear(results, named, groups, recorded, stored)
+    rows = pd.DataFrame(map(row, results)).astype({"worth": "Int64", "answers_per_item": "Int64"})
+    by_wording = [
+        (each.found.subject, each.people.task.id, *pair)
+        for each in results
+        for pair in each.found.wordings.items()
+    ]
+    order = [recorded[name][0].subject if recorded.get(name) else name for name in named]
     return Card(
-        rows.astype({"worth": "Int64", "answers_per_item": "Int64"}),
-        pd.DataFrame([] if everyone else _differences(rows, named), columns=_DIFFERENCES),
-        pd.DataFrame(effects, columns=_EFFECTS),
-        pd.DataFrame(map(_about, shown.values())),
-        pd.DataFrame([subject.header() for subject in asked], columns=_HEADERS),
-        cells,
+        pd.DataFrame(_overall(results), columns=_OVERALL).astype({"worth": "Int64"}),
+        rows,
+        pd.DataFrame(by_wording, columns=["subject", "task", "wording", "distance"]),
+        pd.DataFrame([] if everyone else _differences(rows, order), columns=_DIFFERENCES),
+        pd.DataFrame([e for each in results for e in effect_rows(each)], columns=_EFFECTS),
+        pd.DataFrame(tasks_shown),
+        pd.DataFrame([s.header() for s in asked], columns=["subject", "model", "date", "settings"]),
+        results,
     )
 
 
-def cells_of(card: Card) -> Iterator[tuple[Result, dict[str, Any]]]:
-    return zip(card._cells, card.to_dict()["rows"], strict=True)
+def results_of(card: Card) -> Sequence[Result]:
+    return card._results
 
 
 def unique(names: Names) -> list[str]:
@@ -166,11 +182,7 @@ def own_game(
     return game
 
 
-def yardsticks_for(
-    game: questions.Experiment | None, tasks: Names, **reading: Any
-) -> list[Yardstick]:
-    if game is not None:
-        return [own_yardstick(game, **reading)]
+def yardsticks_for(tasks: Names) -> list[Yardstick]:
     found = []
     for task in chosen_tasks(tasks):
         if people := stored_yardstick(task):
@@ -180,14 +192,17 @@ def yardsticks_for(
     return found
 
 
-def _recorded_cells(asked: list[Recorded], people: Yardstick, is_own: bool) -> Iterator[Result]:
-    for subject in asked:
-        if len(rows := subject.on(people.task, is_own)):
-            found = measure(subject.offer(people.task, rows), people, "recorded")
-            yield Result(found, people, list(examples(people.task, rows)))
+def _overall(results: list[Result]) -> list[Row]:
+    by_subject: dict[tuple[str, ...], list[Result]] = {}
+    for each in results:
+        if each.people.source and each.people.task.id in questions.BOOK_TASKS:
+            by_subject.setdefault(tuple(each.who.values()), []).append(each)
+    return [
+        overall_row(own) for own in by_subject.values() if len(own) == len(questions.BOOK_TASKS)
+    ]
 
 
-def _people_cells(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
+def _your_people(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
     task = people.task
     chapter = built_in()[task.id][0] if people.source else task.id
     for name in groups:
@@ -199,13 +214,13 @@ def _people_cells(groups: list[str], people: Yardstick, cache: Folder) -> Iterat
 
 
 def _check_all_appear(
-    cells: list[Result],
+    results: list[Result],
     models: list[str],
     groups: list[str],
     recorded: dict[str, list[Recorded]],
     stored: list[str],
 ) -> None:
-    shown = {cell.found.subject for cell in cells if cell.found.kind != BASELINE}
+    shown = {each.found.subject for each in results if each.found.kind != BASELINE}
     for model in models:
         if shown.isdisjoint([model, *(each.subject for each in recorded.get(model, ()))]):
             raise SubrationalError(
@@ -231,16 +246,17 @@ def _differences(rows: pd.DataFrame, named: list[str]) -> Iterator[tuple[Any, ..
             yield task, a.subject, b.subject, *gap, "withheld" in (a.verdict, b.verdict)
 
 
-def _about(people: Yardstick) -> dict[str, Any]:
-    one, sample = people.curve[[0, SAMPLE - 1]] @ people.weights()
+def _about(people: Yardstick, others: list[float]) -> Row:
+    scale = people.scale()
     return {
         "task": people.task.id,
         "title": people.task.title,
         "chapter": built_in()[people.task.id][0] if people.source else None,
         "source": people.source,
         "people": people.people,
-        "one_person": one,
-        "thirty_people": sample,
-        "bar": people.bar,
+        "one_person": scale.curve[0],
+        "thirty_people": scale.samples.mean(),
+        "bar": scale.bar,
+        "other_people": np.median(others) if others else np.nan,
         "differences": people.task.differences,
     }

@@ -1,7 +1,7 @@
 """Answers as a table of items by actions, and how far one such table lies from another.
 
-Answers are rows of `unit`, `item`, `action` (NaN if unreadable) and `weight`. A unit is what is
-independent of the rest: one call, one match, one person.
+Answers are rows of `item`, `action` (NaN if unreadable), `weight` and perhaps `unit`. A unit is
+what is independent of the rest, such as a match or a person. Without that column each row is one.
 """
 
 import numpy as np
@@ -14,25 +14,35 @@ from subrational.llm.questions import CardTask, Effect
 Array = NDArray[np.float64]
 
 
-def by_unit(task: CardTask, answers: pd.DataFrame) -> sparse.csr_array:
-    """Each unit's readable answers, with a column for each item and action."""
+def by_unit(task: CardTask, answers: pd.DataFrame) -> tuple[sparse.csr_array, pd.Index]:
+    """Each unit's readable answers, with a column for each item and action, and the units."""
     rows = answers[answers["action"].notna()]
-    actions, width = np.array(list(task.actions), dtype=float), len(task.actions)
-    units, _ = pd.factorize(rows["unit"])
-    start = width * pd.Index(list(task.items)).get_indexer(rows["item"])
-    # An amount between two whole ones is shared between them, which keeps its mean.
-    place = np.interp(rows["action"].to_numpy(dtype=float), actions, np.arange(width))
-    below = np.minimum(place.astype(int), width - 2)
-    above = (place - below) * (weight := rows["weight"].to_numpy(dtype=float))
-    cells = (np.tile(units, 2), np.concatenate([start + below, start + below + 1]))
-    shape = (units.max(initial=-1) + 1, len(task.items) * width)
-    table = sparse.csr_array((np.concatenate([weight - above, above]), cells), shape=shape)
-    table.eliminate_zeros()
-    return table
+    units, names = pd.factorize(rows["unit"])
+    cells, weights = _places(task, rows)
+    shape = (len(names), len(task.items) * len(task.actions))
+    return sparse.csr_array((weights, (np.tile(units, 2), cells)), shape=shape), names
 
 
 def counts_of(task: CardTask, answers: pd.DataFrame) -> Array:
-    return by_unit(task, answers).sum(axis=0).reshape(len(task.items), -1)
+    cells, weights = _places(task, answers)
+    counts = np.bincount(cells, weights, len(task.items) * len(task.actions))
+    return counts.reshape(len(task.items), -1).astype(float)
+
+
+def _places(task: CardTask, answers: pd.DataFrame) -> tuple[NDArray[np.int64], Array]:
+    """Where each readable answer falls in a flat table of counts, and with what weight.
+
+    An amount between two whole ones is shared between them, which keeps its mean. So every answer
+    is listed twice: first its part below, and then its part above.
+    """
+    given, weight = (answers[name].to_numpy(dtype=float) for name in ("action", "weight"))
+    readable, width = ~np.isnan(given), len(task.actions)
+    start = width * pd.Index(list(task.items)).get_indexer(answers["item"])[readable]
+    place = np.interp(given[readable], list(task.actions), np.arange(width))
+    below = np.minimum(place.astype(int), width - 2)
+    above = (place - below) * weight[readable]
+    cells = np.concatenate([start + below, start + below + 1])
+    return cells, np.concatenate([weight[readable] - above, above])
 
 
 def shares_of(counts: Array | NDArray[np.int64]) -> Array:
@@ -58,7 +68,7 @@ def item_distances(task: CardTask, first: Array, second: Array) -> Array:
 
 def item_weights(task: CardTask, people: Array, answered: Array) -> Array:
     """What each item counts for, among those with answers in both tables of counts."""
-    visits = people.sum(axis=1) * (answered.sum(axis=1) > 0)
+    visits = people.sum(axis=-1) * (answered.sum(axis=-1) > 0)
     return shares_of(visits if task.weigh_by_visits else (visits > 0).astype(float))
 
 

@@ -2,27 +2,31 @@
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from subrational.archives import Study
-from subrational.card._card import Card, Result, cells_of
+from subrational.card._card import Card, results_of
 from subrational.card._distance import shares_of
-from subrational.card._measure import BASELINE, MODEL, PEOPLE
+from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE
 from subrational.card._questions import PROTOCOL
-from subrational.card._text import figure, worth_text
-from subrational.card._verdict import VERDICTS
+from subrational.card._text import FEW_SUBJECTS, figure, standings, thirty_people, worth_text
+from subrational.card._verdict import VERDICTS, Result, Row
 from subrational.card._yardstick import SAMPLE
 from subrational.llm.questions import CardTask
 
 _MOST_BARS = 120
 _BINS = 10
 _GROUPS = {
+    (YOUR_PEOPLE, YOUR_PEOPLE): "your people",
+    (MODEL, "panel"): "LLM panel",
     (MODEL, "recorded"): "recorded model",
     (MODEL, "archive"): "archived model",
     (PEOPLE, "archive"): "other people",
+    (BASELINE, "simulated"): "baseline",
 }
 
 _TEMPLATES = Environment(
@@ -48,33 +52,12 @@ def section(card: Card, chapter_link: Callable[[str], str]) -> str:
 
 def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, Any]:
     tables = card.to_dict()
-    tasks = {about["task"]: about | {"cells": []} for about in tables["people"]}
-    subjects: dict[tuple[str, str], dict[str, Any]] = {}
-    for cell, row in cells_of(card):
-        who, about = (row["subject"], row["evidence"]), tasks[row["task"]]
-        group = _GROUPS.get((row["kind"], row["evidence"]), row["kind"])
-        subject = subjects.setdefault(who, {"name": who[0], "group": group, "cells": {}})
-        effects = [
-            each
-            for each in tables["effects"]
-            if (each["subject"], each["evidence"], each["task"]) == (*who, row["task"])
-        ]
-        row |= {
-            # A name may hold any character, so the address spells out all but the plain ones.
-            "id": "-".join(map(_slug, (row["task"], *who))),
-            "group": group,
-            "study": row["source"] and Study(row["source"]),
-            "bars": list(_bars(cell))[:_MOST_BARS],
-            "examples": cell.examples,
-            "effects": effects,
-        }
-        subject["cells"][row["task"]] = row
-        about["cells"].append(row)
-        about["task_itself"] = cell.people.task
-    for about in tasks.values():
-        task = about.pop("task_itself")
-        about |= {
+    results, tasks = results_of(card), {}
+    for about in tables["people"]:
+        task = next(each.people.task for each in results if each.people.task.id == about["task"])
+        tasks[task.id] = about | {
             "id": _slug(task.id),
+            "cells": [],
             "study": about["source"] and Study(about["source"]),
             "link": chapter_link and about["chapter"] and chapter_link(about["chapter"]),
             "plotted": _plotted(task),
@@ -82,20 +65,36 @@ def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, An
             "prompts": list({each.wording: each for each in task.askings()}.values()),
             "gaps": [each for each in tables["differences"] if each["task"] == task.id],
         }
-    order = ["your people", *_GROUPS.values(), BASELINE]
-    listed = sorted(subjects.values(), key=lambda each: order.index(each["group"]))
-    for subject in listed:
-        rows = subject["cells"].values()
-        subject["like"] = sum(row["verdict"] == "like_people" for row in rows)
-        subject["beats"] = sum(row["verdict"] == "beats_baselines" for row in rows)
+    subjects: dict[tuple[str, str], Row] = {}
+    for result, row in zip(results, tables["rows"], strict=True):
+        who, group = (row["subject"], row["evidence"]), _GROUPS[row["kind"], row["evidence"]]
+        subject = subjects.setdefault(who, {"name": who[0], "group": group, "cells": {}})
+        subject["cells"][row["task"]] = row
+        tasks[row["task"]]["cells"].append(row)
+        row |= {
+            # A name may hold any character, so the address spells out all but the plain ones.
+            "id": "-".join(map(_slug, (row["task"], *who))),
+            "group": group,
+            "study": row["source"] and Study(row["source"]),
+            "bars": list(islice(_bars(result), _MOST_BARS)),
+            "examples": result.examples,
+            "wordings": result.found.wordings,
+            "effects": [],
+        }
+    for each in tables["effects"]:
+        subjects[each["subject"], each["evidence"]]["cells"][each["task"]]["effects"].append(each)
+    for each in tables["overall"]:
+        each["group"] = _GROUPS[each["kind"], each["evidence"]]
+    listed = sorted(subjects.values(), key=lambda each: list(_GROUPS.values()).index(each["group"]))
     return {
         "protocol": PROTOCOL,
         "models": tables["models"],
+        "standings": (whole := standings(tables)),
+        "thirty_people": whole and thirty_people(tables),
         "tasks": list(tasks.values()),
         "subjects": listed,
-        "groups": [group for group in order[:-1] if any(s["group"] == group for s in listed)],
-        # With many subjects, a cell is shown only when it is chosen.
-        "many": sum(each["group"] != BASELINE for each in listed) > 4,
+        "groups": list(dict.fromkeys(s["group"] for s in listed if s["group"] != BASELINE)),
+        "many": sum(each["group"] != BASELINE for each in listed) > FEW_SUBJECTS,
     }
 
 
@@ -125,6 +124,7 @@ def _bars(cell: Result) -> Iterator[tuple[str, float | None, float | None]]:
     for item, both in zip(task.items, shares_of(counts).swapaxes(0, 1), strict=True):
         for group in groups:
             span = " to ".join(dict.fromkeys([words[group[0]], words[group[-1]]]))
-            parts = [item] * (len(task.items) > 1) + [span] * (len(groups) > 1)
+            parts = [task.captions.get(item, item)] if len(task.items) > 1 else []
+            parts += [span] if len(groups) > 1 else []
             people, subject = (float(each[group].sum()) if each.any() else None for each in both)
             yield ": ".join(parts) or span, people, subject

@@ -5,14 +5,26 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from subrational.card._distance import Array, counts_of, item_distances, shares_of
-from subrational.card._uncertainty import distance_interval, draws_for, errors
+from subrational.card._uncertainty import (
+    Doubt,
+    doubt,
+    draws_for,
+    sampling_error,
+    stream,
+    wording_error,
+)
 from subrational.card._yardstick import Yardstick, effect_sizes
 from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 MODEL, BASELINE, PEOPLE, YOUR_PEOPLE = "model", "baseline", "people", "your people"
+ITSELF, PERSONA = "itself", "persona"
+
+_MOST_LOST = 0.2 + 1e-9
+_LEAST_SWAY = 0.05
 
 
 @dataclass(frozen=True)
@@ -21,9 +33,11 @@ class Offer:
 
     Attributes:
         answers: `item`, `action`, and where they apply `unit` (by default each row), `weight`,
-            `wording`, `order` and `leftover`.
+            `wording`, `order` and `leftover`. People need `unit`, which names each person. With a
+            `group`, such as a country, the distance is the median of the groups' distances.
         exact: whether the weights are probabilities, with no sampling noise.
         note: how the asking differed from the card's.
+        in_yardstick: whether these are some of the task's own people, to set against the rest.
     """
 
     task: str
@@ -32,9 +46,10 @@ class Offer:
     kind: str = MODEL
     exact: bool = False
     note: str = ""
+    in_yardstick: bool = False
 
     def filled(self) -> pd.DataFrame:
-        defaults = {"unit": np.arange(len(self.answers)), "weight": 1.0, "leftover": 0.0}
+        defaults = {"weight": 1.0, "leftover": 0.0}
         return self.answers.assign(**{k: v for k, v in defaults.items() if k not in self.answers})
 
 
@@ -45,8 +60,10 @@ class Measured:
     Attributes:
         counts: readable answers, by item and action.
         lost: the share of answers that were unreadable, or of probability on no legal answer.
-        by_order, by_item: how far the order of the options moves the answers, beyond what chance
-            would, and how far the items do.
+        fault: why the answers cannot be trusted, if they cannot.
+        perfect: the distance that a perfect player, asked as often, keeps within 95 times in 100.
+        few_people: whether the people are a larger source of doubt than the subject's answers.
+        wordings: the distance in each wording alone.
     """
 
     subject: str
@@ -57,72 +74,133 @@ class Measured:
     effects: dict[str, Estimate] = field(default_factory=dict)
     exact: bool = True
     lost: float = 0.0
-    by_order: float = np.nan
-    by_item: float = np.nan
+    fault: str = ""
+    perfect: float = 0.0
+    few_people: bool = False
     note: str = ""
     source: str = ""
+    way: str = ITSELF
+    wordings: dict[str, float] = field(default_factory=dict)
+    doubt: Doubt | None = None
 
 
-def measure(offer: Offer, people: Yardstick, evidence: str, source: str = "") -> Measured:
-    task, answers, rng = people.task, offer.filled(), np.random.default_rng(0)
+def measure(offer: Offer, people: Yardstick, evidence: str, way: str = ITSELF) -> Measured:
+    task, answers = people.task, offer.filled()
     counts = counts_of(task, answers)
     weights, shares = people.weights(counts), shares_of(counts)
-    error = errors(task, answers, offer.exact, rng)
-    distance = distance_interval(task, shares - people.shares, error, weights)
-    if not weights.any():
-        distance = Estimate(np.nan)
+    by_wording = dict(list(answers.groupby("wording"))) if "wording" in answers else {}
+    wordings = {str(name): counts_of(task, rows) for name, rows in by_wording.items()}
+
+    sampling = by_chance = np.zeros((1, *counts.shape))
+    if not offer.exact:
+        sampling = sampling_error(task, counts, answers, "subject")
+        asked = counts.sum(axis=1).round().astype(int)
+        drawn = stream(task.id).multinomial(asked, people.shares, sampling.shape[:2])
+        by_chance = shares_of(drawn) - people.shares
+    between, reach = wording_error(task, wordings, sampling)
+    gap, error = shares - people.shares, sampling + between
+    doubts = doubt(task, weights, gap, error, reach, people.error, by_chance)
+    distance = doubts.interval(people.distance(shares, weights))
+    effects = effect_sizes(task, counts, error + reach)
+    if "unit" in answers and answers["unit"].nunique() < 2:
+        distance, effects = (
+            Estimate(distance.value),
+            {k: Estimate(v.value) for k, v in effects.items()},
+        )
+
     lost = answers["leftover"].fillna(0).mask(answers["action"].isna(), 1)
+    lost_share = float(np.average(lost, weights=answers["weight"]))
     return Measured(
         offer.subject,
         offer.kind,
         evidence,
         counts,
-        distance,
-        effect_sizes(task, counts, error),
+        distance if weights.any() else Estimate(np.nan),
+        effects,
         offer.exact,
-        float(np.average(lost, weights=answers["weight"])),
-        *_what_moves(task, answers, offer.exact, rng),
+        lost_share,
+        _loss(answers, lost, lost_share, offer.exact) or _sway(task, answers, offer.exact),
+        *weighed(doubts),
         note=offer.note,
-        source=source,
+        way=way,
+        wordings={
+            name: people.distance(shares_of(each), met)
+            for name, each in wordings.items()
+            if (met := people.weights(each)).any()
+        },
+        doubt=doubts,
     )
 
 
-def baselines(people: Yardstick, weights: Array) -> Iterator[Measured]:
-    task = people.task
-    certain = dict(zip(task.actions, np.eye(len(task.actions)), strict=True))
-    even = np.full(people.counts.shape, 1 / len(task.actions))
-    players = {"random": (even, "Every legal answer is equally likely.")}
-    if task.maximiser:
-        best = [even[0] if (a := task.maximiser[i]) is None else certain[a] for i in task.items]
-        players["maximiser"] = np.array(best), "It takes the most money, and splits ties evenly."
-    always = min(certain, key=lambda action: people.distance(certain[action], weights))
-    words = f"The one answer that is nearest to people: {task.actions[always]}."
-    players["constant"] = np.broadcast_to(certain[always], even.shape), words
-    for name, (shares, note) in players.items():
-        distance = people.distance(shares, weights)
-        sizes = effect_sizes(task, shares, np.zeros((1, *shares.shape)))
+def weighed(doubts: Doubt) -> tuple[float, bool]:
+    """`perfect` and `few_people`, as `Measured` defines them."""
+    own, people = (np.quantile(np.abs(side), 0.95) for side in (doubts.own, doubts.people))
+    return float(np.quantile(doubts.perfect, 0.95)), bool(people > own)
+
+
+def baselines(people: Yardstick) -> Iterator[Measured]:
+    for name, (shares, distance, note) in people.baselines(people.weights()).items():
+        sizes = effect_sizes(people.task, shares, np.zeros((1, *shares.shape)))
         exact = Estimate(distance, distance, distance)
         yield Measured(name, BASELINE, "simulated", shares, exact, sizes, note=note)
 
 
-def _what_moves(
-    task: CardTask, answers: pd.DataFrame, exact: bool, rng: np.random.Generator
-) -> tuple[float, float]:
-    """The mean distance between an item's two orders, and between two items."""
+def _loss(answers: pd.DataFrame, lost: pd.Series, share: float, exact: bool) -> str:
+    """Says so if too much is unreadable, in all or in one item or wording.
+
+    A reply is more often cut off when a model hesitates, so what is left of an item is biased.
+    """
+    what = (
+        "its probability is on no legal answer"
+        if exact
+        else "its replies are unreadable or cut off"
+    )
+    if share > _MOST_LOST:
+        return f"{share:.0%} of {what}."
+    amounts = pd.DataFrame({"lost": lost * answers["weight"], "asked": answers["weight"]})
+    for column in answers.columns.intersection(["item", "wording"]) if share else ():
+        parts = amounts.groupby(answers[column].to_numpy()).sum()
+        rates, rest = parts["lost"] / parts["asked"], parts.sum() - parts
+        if exact:
+            is_heavy = rates > 0.5
+        else:
+            # More than bad luck would lose, at the rate of the other parts.
+            tally, usual = parts.round().astype(int), (rest["lost"] + 1) / (rest["asked"] + 2)
+            luck = bdtrc(tally["lost"] - 1, tally["asked"], usual)
+            is_heavy = (rates > _MOST_LOST) & (luck < 0.05 / len(parts))
+        if is_heavy.any():
+            worst = rates[is_heavy].idxmax()
+            return f"For the {column} “{worst}”, {rates[worst]:.0%} of {what}."
+    return ""
+
+
+def _sway(task: CardTask, answers: pd.DataFrame, exact: bool) -> str:
+    """Says so if the order of the options moves the answers more than the items do.
+
+    Each wording is tested alone too, since opposite biases cancel when they are pooled.
+    """
     if "order" not in answers or task.is_amount:
-        return np.nan, np.nan
-    orders = np.array([counts_of(task, answers[answers["order"] == order]) for order in (0, 1)])
-    orders = orders[:, (orders.sum(axis=2) > 0).all(axis=0)]
-    if (items := orders.shape[1]) < 2:
-        return np.nan, np.nan
-    pooled = shares_of(orders.sum(axis=0))
-    by_item = float(item_distances(task, pooled[:, None], pooled).sum() / (items * (items - 1)))
-    by_order = float(item_distances(task, *shares_of(orders)).mean())
-    if exact:
-        return by_order, by_item
-    # A coin's two halves differ too, and more than its items do.
-    asked = orders.sum(axis=2).round().astype(int)
-    halves = shares_of(rng.multinomial(asked, pooled, (draws_for(orders.size), *asked.shape)))
-    chance = item_distances(task, halves[:, 0], halves[:, 1]).mean(axis=1)
-    is_real = by_order > np.quantile(chance, 0.99)
-    return (by_order - float(chance.mean()) if is_real else 0.0), by_item
+        return ""
+    parts = {"": answers}
+    if "wording" in answers:
+        parts |= {f" in the {name} wording": rows for name, rows in answers.groupby("wording")}
+    for where, rows in parts.items():
+        orders = np.array([counts_of(task, rows[rows["order"] == order]) for order in (0, 1)])
+        orders = orders[:, (orders.sum(axis=2) > 0).all(axis=0)]
+        if (items := orders.shape[1]) < 2:
+            continue
+        pooled = shares_of(orders.sum(axis=0))
+        by_item = item_distances(task, pooled[:, None], pooled).sum() / (items * (items - 1))
+        by_order, limit = item_distances(task, *shares_of(orders)).mean(), max(by_item, _LEAST_SWAY)
+        if by_order > limit and not exact:
+            # Sampling noise alone makes the two orders differ, so subtract what chance would give.
+            asked = orders.sum(axis=2).round().astype(int)
+            drawn = stream(task.id).multinomial(asked, pooled, (draws_for(orders.size), 2, items))
+            chance = item_distances(task, *shares_of(drawn).swapaxes(0, 1)).mean(axis=1)
+            by_order = by_order - chance.mean() if by_order > np.quantile(chance, 0.99) else 0
+        if by_order > limit:
+            return (
+                f"It follows the order of the options{where}, not the question: swapping them "
+                f"changes {by_order:.0%} of its answers, and asking another question {by_item:.0%}."
+            )
+    return ""

@@ -4,18 +4,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from subrational import people
-from subrational.card._measure import PEOPLE, Offer
 from subrational.card._questions import labelled
 from subrational.card._yardstick import SAMPLE, Yardstick, yardstick
 from subrational.errors import SubrationalError, check_choice
 from subrational.llm.questions import Asking, CardTask, Design, Experiment, Question
 
 MOST_CELLS = 20_000
+_MOST_NUMBERS = 30_000_000
 
 
 def own_yardstick(experiment: Experiment, **reading: Any) -> Yardstick:
-    """`reading` says how the people's file is read."""
+    return yardstick(*own_task(experiment, **reading), source="")
+
+
+def own_task(experiment: Experiment, **reading: Any) -> tuple[CardTask, pd.DataFrame]:
+    """The game as a task, and its people's answers. `reading` says how their file is read."""
     if experiment.people is None:
         raise SubrationalError(
             f"{experiment.name} names no people to compare with. Add `people: FILE.csv`, with the "
@@ -25,15 +31,20 @@ def own_yardstick(experiment: Experiment, **reading: Any) -> Yardstick:
     task = _task(experiment, questions)
     options = {word: action for each in questions for word, action in each.options.items()}
     states = [dict(state) for state in task.items.values()]
-    rows = people.read(experiment.people, states, options, questions[0].bounds, **reading)
+    bounds = (min(task.actions), max(task.actions)) if task.is_amount else None
+    rows = people.read(experiment.people, states, options, bounds, **reading)
     answers = labelled(task, rows.dropna(subset="action"))
-    answers = answers.assign(unit=answers["respondent"])[["unit", "item", "action"]]
+    answers = answers[["item", "action"]].assign(unit=answers["respondent"], weight=1.0)
     if (count := answers["unit"].nunique()) < 2:
         raise SubrationalError(f"{experiment.people}: at least two people must have answered.")
+    if (size := count * len(task.items) * len(task.actions)) > _MOST_NUMBERS:
+        raise SubrationalError(
+            f"People times states times answers is {size:,}, over the limit of {_MOST_NUMBERS:,}."
+        )
     if count < SAMPLE:
         caution = f"So few are a rough yardstick: samples of {SAMPLE} must repeat them."
         task = replace(task, differences=f"{task.differences} {caution}")
-    return yardstick(task, Offer(task.id, PEOPLE, answers).filled(), "")
+    return task, answers
 
 
 def _questions(experiment: Experiment) -> Iterator[Question]:
@@ -72,6 +83,7 @@ def _task(experiment: Experiment, questions: list[Question]) -> CardTask:
     if (best := experiment.maximiser) is not None:
         check_choice("maximiser's action", best, actions)
     pairs = list(zip(labels, questions, strict=True))
+    absent = " The file names no `maximiser`, so that baseline is left out."
     return CardTask(
         experiment.name,
         experiment.name.replace("_", " ").capitalize(),
@@ -80,6 +92,6 @@ def _task(experiment: Experiment, questions: list[Question]) -> CardTask:
         askings=[Asking(label, q.wording, q.prompt, q.options) for label, q in pairs].copy,
         is_amount=questions[0].bounds is not None,
         maximiser={} if best is None else dict.fromkeys(labels, best),
-        differences="These are your own people."
-        + " The file names no `maximiser`, so that baseline is left out." * (best is None),
+        differences=f"These are your own people.{absent if best is None else ''}",
+        legal={label: set(each.options.values()) for label, each in pairs},
     )

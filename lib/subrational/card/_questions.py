@@ -11,6 +11,7 @@ import pandas as pd
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
 from subrational.llm import questions
 from subrational.llm.questions import (
+    BOOK_TASKS,
     Asking,
     CardTask,
     Design,
@@ -31,13 +32,21 @@ _AMOUNT_FACTOR = 6
 @cache
 def built_in() -> dict[str, tuple[str, CardTask]]:
     """Each task's chapter and the task, by id. Installed experiments add theirs at the end."""
-    found = []
+    found: dict[str, tuple[str, CardTask]] = {}
     for name in questions.names():
         try:
-            found += [(name, task) for task in questions.get(name).tasks]
+            tasks = questions.get(name).tasks
         except SubrationalError as error:
             warnings.warn(f"{error} It is left off the card.", SubrationalWarning, stacklevel=1)
-    return {task.id: (name, task) for name, task in sorted(found, key=lambda f: f[1].place)}
+            continue
+        for task in tasks:
+            if task.id in found:
+                raise SubrationalError(
+                    f"{found[task.id][0]} and {name} both have a card task with the id "
+                    f"{task.id!r}. Give one of them another."
+                )
+            found[task.id] = name, task
+    return {id: found[id] for id in (*BOOK_TASKS, *found) if id in found}
 
 
 def chosen_tasks(ids: str | Iterable[str] | None) -> list[CardTask]:

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from subrational.card._measure import Offer
-from subrational.card._questions import labelled
-from subrational.llm.questions import CardTask
+from subrational.card._measure import ITSELF, PERSONA, Offer, measure
+from subrational.card._questions import NO_PERSONA, labelled
+from subrational.card._verdict import Result, Row
+from subrational.card._yardstick import Yardstick
+from subrational.llm.questions import CardTask, Experiment
 
 _EXAMPLES = 3
-_USED = ["item", "action", "weight", "leftover", "wording", "order"]
+_SHOWN = ["record", "action", "weight", "leftover", "outcome", "system", "prompt", "reply"]
+_USED = ["item", "action", "weight", "leftover", "wording"]
 
 
 @dataclass(frozen=True)
@@ -19,26 +22,38 @@ class Recorded:
     """One subject's rows of a loaded table: a model as itself, as a persona, or as a population."""
 
     subject: str
+    way: str
     rows: pd.DataFrame
 
-    def on(self, task: CardTask, own_game: bool) -> pd.DataFrame:
-        if own_game:
-            # A state of the user's may be called "order", which means something else here.
-            return labelled(task, self.rows).drop(columns="order", errors="ignore")
-        return self.rows[(self.rows["task"] == task.id) & self.rows["item"].isin(list(task.items))]
-
-    def offer(self, task: CardTask, rows: pd.DataFrame) -> Offer:
-        exact = bool(rows["leftover"].notna().all())
-        answers = rows.filter(_USED).assign(unit=rows["record"])
+    def result(self, people: Yardstick) -> Result | None:
+        task, rows = people.task, self.rows
+        if people.source:
+            rows = rows[(rows["task"] == task.id) & rows["item"].isin(list(task.items))]
+        else:
+            rows = labelled(task, rows)
+        if rows.empty:
+            return None
+        # A state of a user's game may be called "order", which means something else here.
+        answers = rows[[*_USED, "order"] if people.source else _USED]
+        if (evidence := rows["evidence"].iloc[0]) == "panel":
+            answers = answers.assign(unit=rows["respondent"])
         offered = len({each.wording for each in task.askings()})
         asked = rows["wording"].nunique()
-        note = f"Asked in only {asked} of {offered} wordings." * (asked < offered)
-        return Offer(task.id, self.subject, answers, exact=exact, note=note)
+        note = f"Asked in only {asked} of {offered} wordings." if asked < offered else ""
+        offer = Offer(
+            task.id, self.subject, answers, exact=bool(rows["leftover"].notna().all()), note=note
+        )
+        return Result(
+            measure(offer, people, evidence, self.way), people, list(_examples(task, rows))
+        )
 
     def header(self) -> dict[str, str]:
         def distinct(column: str) -> list[str]:
             return sorted(set(self.rows[column].dropna()) - {""})
 
+        if distinct("evidence") == ["panel"]:
+            unknown = {"model": "a hosted frontier chat model", "settings": "not recorded"}
+            return {"subject": self.subject, "date": distinct("date")[0], **unknown}
         dates, local = distinct("date"), distinct("backend") == ["local"]
         sent = json.loads(next(iter(distinct("settings")), "{}")) or {}
         settings = [f"{name} {value}" for name, value in sent.items()]
@@ -53,31 +68,31 @@ class Recorded:
         }
 
 
-def subjects(model: str, table: pd.DataFrame, no_persona: str) -> Iterator[Recorded]:
+def subjects(model: str, table: pd.DataFrame, game: Experiment | None) -> Iterator[Recorded]:
+    bare = next(iter(game.personas)) if game else NO_PERSONA
     roles = table["persona"]
     if "population" in table:
         roles = table["population"].fillna(roles)
     for role, rows in table.groupby(roles, sort=False):
-        yield Recorded(model if role == no_persona else f"{model} as {role}", rows)
+        name, way = (model, ITSELF) if role == bare else (f"{model} as {role}", PERSONA)
+        yield Recorded(name, way, rows)
 
 
-def examples(task: CardTask, rows: pd.DataFrame) -> Iterator[dict[str, str]]:
+def _examples(task: CardTask, rows: pd.DataFrame) -> Iterator[Row]:
     """The first answer in each of a few wordings, and the first few that could not be read."""
-    records = rows.drop_duplicates("record")
-    readable = records["action"].notna()
-    shown = [records[readable].drop_duplicates("wording"), records[~readable]]
-    for record in pd.concat([part.head(_EXAMPLES) for part in shown]).to_dict("records"):
-        reply = record["reply"]
-        if pd.notna(record["leftover"]):
-            likeliest = rows[rows["record"] == record["record"]].dropna(subset="action")
-            chances = likeliest.nlargest(_EXAMPLES, "weight")[["action", "weight"]].to_numpy()
-            reply = ", ".join(f"{task.actions[action]} {share:.0%}" for action, share in chances)
-            reply += f" (and {record['leftover']:.0%} of all probability on no legal answer)"
-        read = task.actions.get(record["action"], f"{record['action']:g}")
-        yield {
-            "system": record["system"],
-            "prompt": record["prompt"],
-            "reply": reply,
-            "outcome": record["outcome"],
-            "read_as": read if pd.isna(record["leftover"]) and pd.notna(record["action"]) else "",
-        }
+    firsts = rows[["record", "wording", "action"]].drop_duplicates("record")
+    readable = firsts["action"].notna()
+    shown = [firsts[readable].drop_duplicates("wording"), firsts[~readable]]
+    chosen = [record for part in shown for record in part["record"][:_EXAMPLES]]
+    listed = rows.loc[rows["record"].isin(chosen), _SHOWN].to_dict("records")
+    for record in chosen:
+        own = [each for each in listed if each["record"] == record]
+        first, reply, read = own[0], own[0]["reply"], ""
+        if pd.notna(first["leftover"]):
+            legal = (each for each in own if pd.notna(each["action"]))
+            likeliest = sorted(legal, key=lambda each: -each["weight"])[:_EXAMPLES]
+            reply = ", ".join(f"{task.actions[e['action']]} {e['weight']:.0%}" for e in likeliest)
+            reply += f" (and {first['leftover']:.0%} of all probability on no legal answer)"
+        elif pd.notna(first["action"]):
+            read = task.actions.get(first["action"], f"{first['action']:g}")
+        yield {**first, "reply": reply, "read_as": read}

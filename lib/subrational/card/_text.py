@@ -1,47 +1,63 @@
-"""The card as plain text, for a terminal."""
+"""The card as plain text, for a terminal. The whole card comes first, and then each task."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
+from statistics import mean
 
 from subrational.card._card import Card
-from subrational.card._measure import BASELINE
+from subrational.card._measure import BASELINE, MODEL, YOUR_PEOPLE
 from subrational.card._questions import PROTOCOL
-from subrational.card._verdict import VERDICTS
+from subrational.card._verdict import VERDICTS, Row
 from subrational.card._yardstick import MOST_WORTH, SAMPLE
+from subrational.llm.questions import BOOK_TASKS
 
-Row = Mapping[str, Any]
+Tables = Mapping[str, list[Row]]
+
+# With more subjects than this, a task's details are shown only on request.
+FEW_SUBJECTS = 4
 
 
 def text(card: Card) -> str:
+    """The card as `subrational card` prints it."""
     tables = card.to_dict()
-    width = max(len(row["subject"]) for row in tables["rows"]) + 2
-    lines = [f"Report card, protocol {PROTOCOL}"]
+    subjects: dict[str, list[Row]] = {}
+    for row in tables["rows"]:
+        if row["kind"] != BASELINE:
+            subjects.setdefault(f"{row['subject']} ({row['evidence']})", []).append(row)
+    is_brief = len(subjects) > FEW_SUBJECTS and len(tables["people"]) > 1
+    lines = [f"Report card, protocol {PROTOCOL}", *_whole_card(tables)]
     lines += [
-        f"{m['subject']}: {m['model']}, {m['date']}, {m['settings']}" for m in tables["models"]
+        "Distance runs from 0, where the answers are spread as the study's people's are, to 1.",
+        "Worth is how many of those people, drawn at random, would lie as far from them all.",
     ]
-    for about in tables["people"]:
-        lines += ["", *_task(about, tables, width)]
-    lines += ["", *(f"{subject}: {tally(rows)}" for subject, rows in by_subject(tables["rows"]))]
-    lines += ["", "Distance runs from 0 to 1. Worth is how many real people tell you as much."]
+    if any(row["kind"] == YOUR_PEOPLE for row in tables["rows"]):
+        lines.append("A low worth says that your people differ from those, not that they are few.")
+    if is_brief:
+        lines += ["", *_brief(tables), "", "For every subject, open the page, or add --task ID."]
+    else:
+        lines += ["", *(f"{name}: {_tally(rows)}" for name, rows in subjects.items())]
+        lines += [line for about in tables["people"] for line in ("", *_task(about, tables))]
+        lines += [""] if tables["models"] else []
+        lines += ["{subject}: {model}, {date}, {settings}".format_map(m) for m in tables["models"]]
     if any(row["evidence"] == "archive" for row in tables["rows"]):
         lines.append("Subjects from an archive were asked under their own study's protocol.")
     # A server names its own model, and must not be able to move the cursor.
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 
 
-def by_subject(rows: list[Row]) -> list[tuple[str, list[Row]]]:
-    """The rows of each subject but the baselines. A name may be both recorded and archived."""
-    groups: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        if row["kind"] != BASELINE:
-            groups.setdefault((row["subject"], row["evidence"]), []).append(row)
-    return [(f"{subject} ({evidence})", found) for (subject, evidence), found in groups.items()]
+def standings(tables: Tables) -> list[Row]:
+    """The whole card's subjects, nearest first and withheld last, with two baselines for scale."""
+    rows = [
+        r for r in tables["overall"] if r["kind"] != BASELINE or r["subject"] in ("noisy", "random")
+    ]
+    if all(row["kind"] == BASELINE for row in rows):
+        return []
+    return sorted(rows, key=lambda row: (row["verdict"] == "withheld", row["distance"] or 0))
 
 
-def tally(rows: list[Row]) -> str:
-    verdicts = [row["verdict"] for row in rows]
-    counts = (f"{n} {words}" for key, words in VERDICTS.items() if (n := verdicts.count(key)))
-    return f"{len(rows)} task{'s' * (len(rows) > 1)}: {', '.join(counts)}."
+def thirty_people(tables: Tables) -> float:
+    """The whole card's mean distance for a sample of real people."""
+    return mean(about["thirty_people"] for about in tables["people"] if about["task"] in BOOK_TASKS)
 
 
 def figure(value: float | None, low: float | None, high: float | None, form: str = ".2f") -> str:
@@ -52,31 +68,79 @@ def figure(value: float | None, low: float | None, high: float | None, form: str
 
 
 def worth_text(worth: int | None) -> str:
-    return "none" if worth is None else f"{worth}{'+' * (worth == MOST_WORTH)}"
+    return {None: "none", MOST_WORTH: f"{MOST_WORTH}+"}.get(worth, str(worth))
 
 
-def _task(about: Row, tables: Mapping[str, list[Row]], width: int) -> Iterator[str]:
-    def rows(name: str) -> list[Row]:
-        return [row for row in tables[name] if row["task"] == about["task"]]
+def _whole_card(tables: Tables) -> Iterator[str]:
+    if rows := standings(tables):
+        bar = max(row["people_bar"] or 0 for row in rows if row["kind"] == BASELINE)
+        yield (
+            f"Over all ten tasks, {SAMPLE} real people lie {thirty_people(tables):.3f} from all "
+            f"people, and 95% of such samples within {bar:.3f}."
+        )
+        yield from _table(rows)
 
-    yield (
-        f"{about['task']}: {about['people']:,} people; one lies {about['one_person']:.2f} from "
-        f"all, and {SAMPLE} within {about['bar']:.2f}"
-    )
+
+def _table(rows: list[Row]) -> Iterator[str]:
+    width = max(len(row["subject"]) for row in rows) + 2
     yield f"  {'':{width}}{'evidence':13}{'distance [95%]':20}{'worth':7}verdict"
-    for row in rows("rows"):
-        verdict = "baseline" if row["kind"] == BASELINE else VERDICTS[row["verdict"]]
+    for row in rows:
+        verdict = ". ".join(filter(None, [VERDICTS[row["verdict"]], row["reason"]]))
+        if row["kind"] == BASELINE:
+            is_noisy = row["subject"] == "noisy"
+            verdict = (
+                "baseline: the best mix of chance and a fixed rule" if is_noisy else "baseline"
+            )
+        elif row.get("lost") and row["answers_per_item"] and row["verdict"] != "withheld":
+            verdict += f" ({row['lost']:.1%} of replies were unreadable or cut off)"
         distance = figure(row["distance"], row["low"], row["high"])
         yield (
             f"  {row['subject']:{width}}{row['evidence']:13}{distance:20}"
-            f"{worth_text(row['worth']):7}{verdict}{': ' * bool(row['reason'])}{row['reason']}"
-            + " (too few answers to match people)"
-            * row["too_few"]
+            f"{worth_text(row['worth']):7}{verdict}"
         )
+
+
+def _brief(tables: Tables) -> Iterator[str]:
+    line = "  {:20}{:11}{:10}{:14}{}".format
+    yield line("", f"{SAMPLE} people", "baseline", "other people", "nearest model, unless withheld")
+    for about in tables["people"]:
+        rows = [row for row in tables["rows"] if row["task"] == about["task"]]
+        rows = sorted((r for r in rows if r["verdict"] != "withheld"), key=itemgetter("distance"))
+        baseline = next(row["distance"] for row in rows if row["kind"] == BASELINE)
+        figures = (figure(x, None, None) for x in (about["bar"], baseline, about["other_people"]))
+        models = (
+            f"{row['distance']:.2f} {row['subject']}: {VERDICTS[row['verdict']]}"
+            for row in rows
+            if row["kind"] == MODEL
+        )
+        yield line(about["task"], *figures, next(models, "none"))
+
+
+def _tally(rows: Iterable[Row]) -> str:
+    verdicts = [row["verdict"] for row in rows]
+    counts = (f"{n} {words}" for key, words in VERDICTS.items() if (n := verdicts.count(key)))
+    return f"{len(verdicts)} {'task' if len(verdicts) == 1 else 'tasks'}: {', '.join(counts)}."
+
+
+def _task(about: Row, tables: Tables) -> Iterator[str]:
+    def rows(name: str) -> list[Row]:
+        return [row for row in tables[name] if row["task"] == about["task"]]
+
+    others = f"; other people {about['other_people']:.2f}" if about["other_people"] else ""
+    yield (
+        f"{about['task']}: {about['people']:,} people; one lies {about['one_person']:.2f} from "
+        f"all, and {SAMPLE} within {about['bar']:.2f}{others}"
+    )
+    yield from _table(rows("rows"))
+    wordings: dict[str, list[str]] = {}
+    for each in rows("wordings"):
+        wordings.setdefault(each["subject"], []).append(f"{each['wording']} {each['distance']:.2f}")
+    yield from (f"  by wording, {who}: {', '.join(w)}" for who, w in wordings.items() if len(w) > 1)
     for each in rows("effects"):
         if each["evidence"] not in ("simulated", "archive"):
-            size = figure(each["size"], each["low"], each["high"], "+.2f")
+            size = figure(each["size"], each["low"], each["high"], "+z.2f")
             yield f"  {each['effect']}: people {each['people']:+.2f}, {each['subject']} {size}"
     for each in rows("differences"):
-        gap = figure(each["difference"], each["low"], each["high"], "+.2f")
-        yield f"  {each['first']} less {each['second']}: {gap}" + " (withheld)" * each["withheld"]
+        gap = figure(each["difference"], each["low"], each["high"], "+z.2f")
+        caution = " (withheld)" if each["withheld"] else ""
+        yield f"  {each['first']} less {each['second']}: {gap}{caution}"

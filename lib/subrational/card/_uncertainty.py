@@ -1,81 +1,126 @@
-"""How far a subject's shares would move if it were asked again, in these words or in others."""
+"""How far a distance would move with other answers, other wordings and other people.
 
-from statistics import NormalDist
+Every error is an array of draws. Draws with the same index belong together across tasks, so the
+whole card's error is their mean.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from subrational.card._distance import Array, by_unit, counts_of, gaps, shares_of
+from subrational.card._distance import Array, by_unit, gaps, shares_of
 from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 _MOST_DRAWS = 2000
-_MOST_NUMBERS = 4_000_000
+_MOST_NUMBERS = 2_000_000
+_UNITS_AT_ONCE = 1000
 # A gap within this many standard errors of zero may be no gap at all.
 _CLEAR_GAP = 2
-# Verdicts rest on the upper end. It takes little of the 5%, so that a coin is seldom credited on
-# any of ten tasks.
-_MISS_ABOVE, _MISS_BELOW = 0.001, 0.049
 
 
-def draws_for(cells: int, most: int = _MOST_DRAWS) -> int:
+@dataclass(frozen=True)
+class Doubt:
+    """Draws of what chance does to a distance.
+
+    Attributes:
+        added: what noise adds if every unclear gap is truly zero, which is the most that it can.
+        own, people: what each side's noise adds if every gap is real.
+        perfect: the distance of a player with the people's true shares, asked as often.
+    """
+
+    added: Array
+    own: Array
+    people: Array
+    perfect: Array
+
+    @classmethod
+    def mean(cls, tasks: Sequence[Self]) -> Self:
+        return cls(*(np.mean([getattr(t, part.name) for t in tasks], 0) for part in fields(cls)))
+
+    def interval(self, distance: float) -> Estimate:
+        """A 95% interval. Noise inflates a small distance, so plain percentiles sit too high."""
+        low = distance - np.quantile(self.added, 0.975)
+        high = distance + np.quantile(np.abs(self.own + self.people), 0.95)
+        return Estimate(distance, float(np.clip(low, 0, distance)), float(np.minimum(high, 1)))
+
+
+def draws_for(cells: int) -> int:
     """As many as fit in a fixed amount of memory."""
-    return int(np.clip(_MOST_NUMBERS // cells, 200, most))
+    return int(np.clip(_MOST_NUMBERS // cells, 200, _MOST_DRAWS))
 
 
-def errors(task: CardTask, answers: pd.DataFrame, exact: bool, rng: np.random.Generator) -> Array:
-    """Draws of the error in the shares. Probabilities read from logits are `exact`."""
-    counts = counts_of(task, answers)
-    noise = np.zeros((draws_for(counts.size), *counts.shape))
-    if not exact:
-        redrawn = shares_of(_resampled(task, answers, counts, len(noise), rng))
-        noise = redrawn - redrawn.mean(axis=0)
-    return noise + _between_wordings(task, answers, counts, noise, rng)
+def stream(*names: object) -> np.random.Generator:
+    """Random numbers that depend on `names` alone, and not on what else is on the card."""
+    return np.random.default_rng(zlib.crc32(" ".join(map(str, names)).encode(errors="replace")))
 
 
-def _resampled(
-    task: CardTask, answers: pd.DataFrame, counts: Array, draws: int, rng: np.random.Generator
-) -> Array:
-    """The Bayesian bootstrap over units.
+def sampling_error(task: CardTask, counts: Array, answers: pd.DataFrame | None, who: str) -> Array:
+    """Draws of the error in the shares, by the Bayesian bootstrap over the units of `answers`.
 
     One more answer is spread over each item's actions, so that unanimity is not certainty.
     """
-    prior = np.full(counts.shape, 1 / len(task.actions))
-    if answers["unit"].is_unique:
-        return rng.gamma(counts + prior, size=(draws, *counts.shape))
-    units = by_unit(task, answers)
-    totals = np.array([rng.exponential(size=units.shape[0]) @ units for _ in range(draws)])
-    return totals.reshape(draws, *counts.shape) + rng.gamma(prior, size=(draws, *counts.shape))
+    size, prior = (draws_for(counts.size), *counts.shape), 1 / len(task.actions)
+    if answers is None or "unit" not in answers:
+        totals = stream(who, task.id).gamma(counts + prior, size=size)
+    else:
+        totals = stream(who, task.id).gamma(prior, size=size)
+        table, units = by_unit(task, answers)
+        for start in range(0, len(units), _UNITS_AT_ONCE):
+            part = slice(start, start + _UNITS_AT_ONCE)
+            # A respondent has the same weights on every task that they answered.
+            weights = np.array(
+                [stream(who, unit).exponential(size=size[0]) for unit in units[part]]
+            )
+            totals += (table[part].T @ weights).T.reshape(size)
+    redrawn = shares_of(totals)
+    return redrawn - redrawn.mean(axis=0)
 
 
-def _between_wordings(
-    task: CardTask, answers: pd.DataFrame, counts: Array, noise: Array, rng: np.random.Generator
-) -> Array | float:
-    """The error of a mean over a few wordings, less the part that `noise` already holds."""
-    if "wording" not in answers or (wordings := answers["wording"].nunique()) < 2:
-        return 0.0
-    each = np.array([counts_of(task, rows) for _, rows in answers.groupby("wording")])
-    apart = (shares_of(each) - shares_of(counts)) * (each.sum(axis=-1, keepdims=True) > 0)
-    apart /= np.sqrt(wordings * (wordings - 1))
-    seen = np.square(gaps(task, apart)).sum()
-    expected = np.square(gaps(task, noise)).sum() / len(noise)
-    real = np.sqrt(1 - expected / seen) if seen > expected else 0.0
-    return real * np.tensordot(rng.standard_normal((len(noise), wordings)), apart, 1)
+def wording_error(
+    task: CardTask, wordings: dict[str, Array], sampling: Array
+) -> tuple[Array, Array]:
+    """The error of a mean over a few wordings' counts, less the part that `sampling` holds.
 
-
-def distance_interval(task: CardTask, difference: Array, error: Array, weights: Array) -> Estimate:
-    """The distance, with a 95% interval from the draws of `error`.
-
-    Noise only ever adds to a small distance, so plain percentiles would sit too high. The lower
-    end allows that every unclear gap is truly zero, where noise adds most. The upper end allows
-    that every gap is real, where it adds nothing.
+    It comes in two parts: normal draws, and the further reach of Student's t, since so few
+    wordings say little of their own spread.
     """
-    gap, noise = (gaps(task, part) * weights[:, None] for part in (difference, error))
-    distance = float(np.abs(gap).sum())
+    none = np.zeros_like(sampling[:1])
+    if (count := len(wordings)) < 2:
+        return none, none
+    each = np.array([wordings[name] for name in sorted(wordings)])
+    apart = (shares_of(each) - shares_of(each.sum(axis=0))) * (each.sum(axis=-1, keepdims=True) > 0)
+    apart /= np.sqrt(count * (count - 1))
+    seen = np.square(gaps(task, apart)).sum()
+    expected = np.square(gaps(task, sampling)).sum() / len(sampling)
+    if seen <= expected:
+        return none, none
+    # The draws are the same on every task, since a wording that misleads on one may do so on all.
+    rng, draws = stream("wordings"), draws_for(each[0].size)
+    normal = np.tensordot(rng.standard_normal((draws, count)), apart, 1)
+    normal *= np.sqrt(1 - expected / seen)
+    stretch = np.sqrt((count - 1) / rng.chisquare(count - 1, (draws, 1, 1)))
+    return normal, normal * (stretch - 1)
+
+
+def doubt(task: CardTask, weights: Array, *differences: Array) -> Doubt:
+    """From these `differences` in shares, of which all but the first are draws.
+
+    They are the subject's gap from the people, its error, that error's further reach, the
+    people's error, and a perfect player's.
+    """
+    gap, own, reach, people, perfect = (gaps(task, each) * weights[:, None] for each in differences)
+    noise, sign = own - people, np.sign(gap)
     clear = gap * (np.abs(gap) > _CLEAR_GAP * noise.std(axis=0))
-    added = np.abs(clear + noise).sum(axis=(1, 2)) - np.abs(clear).sum()
-    low = distance - float(np.quantile(added, 1 - _MISS_BELOW))
-    high = distance + float(
-        NormalDist().inv_cdf(1 - _MISS_ABOVE) * (np.sign(gap) * noise).sum(axis=(1, 2)).std()
-    )
-    return Estimate(distance, min(max(low, 0.0), distance), min(high, 1.0))
+
+    def total(draws: Array) -> Array:
+        return draws.sum(axis=(1, 2))
+
+    added = total(np.abs(clear + noise)) - np.abs(clear).sum()
+    further = total(sign * reach)
+    own = np.broadcast_to(total(sign * own) + further, added.shape)
+    return Doubt(added + further, own, -total(sign * people), total(np.abs(perfect - people)))

@@ -1,119 +1,155 @@
-"""From a subject's figures to its row on the card."""
+"""From a subject's figures to its verdict, on one task and on the whole card."""
 
 import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from subrational.card._distance import Array, item_distances, shares_of
-from subrational.card._measure import BASELINE, Measured, baselines
-from subrational.card._uncertainty import draws_for
-from subrational.card._yardstick import SAMPLE, Yardstick
+from subrational.card._measure import Measured, weighed
+from subrational.card._uncertainty import Doubt
+from subrational.card._yardstick import SAMPLE, Scale, Yardstick
+from subrational.stats import Estimate
 
 VERDICTS = {
     "like_people": "like people",
     "beats_baselines": "beats the baselines",
+    "unclear": "unclear",
     "no_better": "no better than a baseline",
     "withheld": "withheld",
 }
 
-_ASKING = {"recorded": "{}", "archive": "Asked under its own study's protocol, not the card's."}
-_MOST_LOST = 0.2
+Row = dict[str, Any]
+
 _ROUNDING = 1e-9
 
 
-def row(found: Measured, people: Yardstick) -> dict[str, Any]:
-    weights, distance = people.weights(found.counts), found.distance
-    nearest = min(each.distance.value for each in baselines(people, weights))
-    bar, reason = people.bar_for(weights), _why_withheld(found, people)
-    # By its distance alone, a coin would be nearer than random play half of the time.
-    if reason or not distance.high < nearest - _ROUNDING:
-        verdict = "withheld" if reason else "no_better"
-    else:
-        verdict = "like_people" if distance.value <= bar else "beats_baselines"
-    measured = not math.isnan(distance.value)
-    asked = None if found.exact else round(float(found.counts.sum(axis=1) @ weights))
-    too_few = measured and not found.exact and verdict != "like_people"
-    nearly = verdict == "no_better" and distance.value <= min(bar, nearest) - _ROUNDING
-    too_few = too_few and (nearly or _too_few(found, people, weights))
-    notes = [found.note, *_cautions(found, people, asked, too_few)] if measured else []
-    if verdict == "no_better" and distance.value < nearest - _ROUNDING:
-        notes.insert(0, "It is nearer than every baseline, but its interval reaches one.")
+@dataclass(frozen=True)
+class Result:
+    """One subject on one task, with the replies that its page shows."""
+
+    found: Measured
+    people: Yardstick
+    examples: list[Row] = field(default_factory=list)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return self.people.scale(self.found.counts)
+
+    @property
+    def who(self) -> Row:
+        return {name: getattr(self.found, name) for name in ("subject", "evidence", "way")}
+
+    def coverage(self) -> tuple[int, int]:
+        """How many items the subject answered, and how many the people did."""
+        answered, items = self.people.weights(self.found.counts), self.people.weights()
+        return int(np.count_nonzero(answered)), int(np.count_nonzero(items))
+
+    def fault(self) -> str:
+        answered, items = self.coverage()
+        if answered < items and (self.found.evidence == "recorded" or not answered):
+            return self.found.fault or f"Only {answered} of {items} items have a readable answer."
+        return self.found.fault
+
+
+def row(result: Result) -> Row:
+    found, people = result.found, result.people
+    answered, items = result.coverage()
+    asked = round(float(found.counts.sum(axis=1) @ people.weights(found.counts)))
+    is_sampled = bool(answered) and not found.exact
+    notes = [found.note]
+    if 0 < answered < items:
+        notes.append(f"Scored on {answered} of {items} items, as are its baselines and bar.")
+    if is_sampled and asked < SAMPLE:
+        notes.append(f"It is unlikely to be worth more people than its answers an item: {asked}.")
+    asking = {
+        "recorded": people.task.differences,
+        "panel": "Each respondent answered all ten tasks in one questionnaire.",
+        "archive": "Asked under its own study's protocol, not the card's.",
+    }
     return {
-        "subject": found.subject,
-        "evidence": found.evidence,
+        **result.who,
         "task": people.task.id,
-        "distance": distance.value,
-        "low": distance.low,
-        "high": distance.high,
-        "worth": people.worth(distance.value, weights) if measured else None,
-        "verdict": verdict,
-        "reason": reason,
-        "kind": found.kind,
+        **_judged(found, result.scale, result.fault(), people.people),
         "source": found.source,
-        "answers_per_item": asked,
-        "too_few": too_few,
+        "answers_per_item": None if found.exact else asked,
+        "too_few": is_sampled and asked < SAMPLE and found.perfect > result.scale.bar,
         "lost": found.lost,
-        "nearest_baseline": nearest if measured else np.nan,
-        "people_bar": bar if measured else np.nan,
         "note": " ".join(filter(None, notes)),
-        "asking": _ASKING.get(found.evidence, "").format(people.task.differences),
+        "asking": asking.get(found.evidence, ""),
     }
 
 
-def effect_rows(found: Measured, people: Yardstick) -> list[dict[str, Any]]:
+def overall_row(tasks: Sequence[Result]) -> Row:
+    """One subject's mean over its `tasks`."""
+    distance = float(np.mean([each.found.distance.value for each in tasks]))
+    whole = replace(tasks[0].found, distance=Estimate(distance, *_mean_ends(tasks)))
+    doubts = [each.found.doubt for each in tasks if each.found.doubt]
+    if len(doubts) == len(tasks) and not math.isnan(whole.distance.high):
+        joint = Doubt.mean(doubts)
+        perfect, few_people = weighed(joint)
+        interval = joint.interval(distance)
+        whole = replace(whole, distance=interval, perfect=perfect, few_people=few_people)
+    withheld = sum(bool(each.fault()) for each in tasks)
+    fault = (
+        f"Its answers cannot be trusted on {withheld} of {len(tasks)} tasks." if withheld else ""
+    )
+    scale, people = Scale.mean([t.scale for t in tasks]), min(t.people.people for t in tasks)
+    return tasks[0].who | _judged(whole, scale, fault, people)
+
+
+def effect_rows(result: Result) -> Iterator[Row]:
     """As with a finding, an effect is shown if its interval lies beyond half of the people's."""
-    rows = []
-    for name, (size, low, high) in found.effects.items():
-        theirs = people.effects[name].value
+    for name, (size, low, high) in result.found.effects.items():
+        theirs = result.people.effects[name].value
         shown = "yes" if low > theirs / 2 else "no" if high < theirs / 2 else "unclear"
-        who = {"subject": found.subject, "evidence": found.evidence, "task": people.task.id}
-        sizes = {"people": theirs, "size": size, "low": low, "high": high}
-        rows.append({**who, "effect": name, **sizes, "shown": shown})
-    return rows
+        sizes = {"people": theirs, "size": size, "low": low, "high": high, "shown": shown}
+        yield {**result.who, "task": result.people.task.id, "effect": name, **sizes}
 
 
-def _why_withheld(found: Measured, people: Yardstick) -> str:
-    answered, items = _coverage(found, people)
-    if found.lost > _MOST_LOST + _ROUNDING:
-        what = "its probability is on no legal answer" if found.exact else "replies are unreadable"
-        return f"{found.lost:.0%} of {what}."
-    if answered < items and (found.evidence == "recorded" or not answered):
-        return f"Only {answered} of {items} items have a readable answer."
-    if found.by_order > found.by_item + _ROUNDING:
-        return (
-            f"The order of the options moves its answers by {found.by_order:.2f}, and the items "
-            f"by {found.by_item:.2f}."
-        )
-    return ""
+def _mean_ends(tasks: Sequence[Result]) -> list[float]:
+    """The interval if every task erred the same way, for a subject whose draws are not kept."""
+    return np.mean([each.found.distance[1:] for each in tasks], axis=0).tolist()
 
 
-def _coverage(found: Measured, people: Yardstick) -> tuple[int, int]:
-    answered, items = people.weights(found.counts), people.weights()
-    return int(np.count_nonzero(answered)), int(np.count_nonzero(items))
+def _judged(found: Measured, scale: Scale, fault: str, people: int) -> Row:
+    (distance, low, high), bar, nearest = found.distance, scale.bar, scale.nearest - _ROUNDING
+    is_measured, is_within_bar = not math.isnan(distance), distance <= bar + _ROUNDING
+    if fault:
+        verdict, reason = "withheld", fault
+    elif high < nearest:
+        verdict, reason = "like_people" if is_within_bar else "beats_baselines", ""
+    elif distance >= nearest and distance > max(bar, found.perfect) + _ROUNDING:
+        verdict, reason = "no_better", ""
+    else:
+        verdict, causes = "unclear", []
+        if nearest <= bar:
+            causes.append(f"A mindless player also comes as near as {SAMPLE} people do.")
+        if not (causes and is_within_bar) or people < SAMPLE:
+            causes.append(_source_of_doubt(found, people))
+        reason = " ".join(causes)
+    return {
+        "distance": distance,
+        "low": low,
+        "high": high,
+        "worth": scale.worth(distance) if is_measured else None,
+        "verdict": verdict,
+        "reason": reason,
+        "kind": found.kind,
+        "nearest_baseline": scale.nearest if is_measured else np.nan,
+        "people_bar": bar if is_measured else np.nan,
+    }
 
 
-def _cautions(found: Measured, people: Yardstick, asked: int | None, too_few: bool) -> list[str]:
-    cautions = []
-    answered, items = _coverage(found, people)
-    if answered < items:
-        cautions.append(f"Scored on {answered} of {items} items, as are its baselines and bar.")
-    if found.kind != BASELINE and found.distance.low == found.distance.high:
-        cautions.append("Its probabilities are exact, but say nothing of other wordings.")
-    if asked is not None:
-        cautions.append(
-            f"With {asked:,} answer{'s' * (asked != 1)} an item, it cannot be expected to be worth "
-            f"more than {asked:,}."
-        )
-        if too_few:
-            cautions.append(f"That is too few to come reliably as near as {SAMPLE} people do.")
-    return cautions
-
-
-def _too_few(found: Measured, people: Yardstick, weights: Array) -> bool:
-    """Whether people's own answers, sampled as seldom, would miss the bar one time in five."""
-    asked = found.counts.sum(axis=1).round().astype(int)
-    size = (draws_for(found.counts.size, 400), len(asked))
-    drawn = np.random.default_rng(0).multinomial(asked, people.shares, size)
-    distances = item_distances(people.task, shares_of(drawn), people.shares) @ weights
-    return bool(np.quantile(distances, 0.8) > people.bar_for(weights))
+def _source_of_doubt(found: Measured, people: int) -> str:
+    if math.isnan(found.distance.high):
+        return "Too few people are told apart in its answers to give an interval."
+    if found.few_people or people < SAMPLE:
+        return f"Too few people to tell: the yardstick has {people:,}."
+    if found.exact:
+        return "Too few answers to tell: it has one to each wording, and these differ."
+    if len(found.wordings) > 1:
+        return "Too few answers to tell, or its wordings differ too much."
+    return "Too few answers to tell."

@@ -1,6 +1,9 @@
-"""Real people's answers to a task, and how near to all of them a few of them come."""
+"""Real people's answers to a task, and how near to them a few people or a mindless player come."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -10,20 +13,56 @@ from subrational.card._distance import (
     by_unit,
     contrast,
     counts_of,
+    gaps,
     item_distances,
     item_weights,
     shares_of,
 )
-from subrational.card._uncertainty import draws_for, errors
-from subrational.errors import SubrationalError
+from subrational.card._uncertainty import sampling_error, stream
 from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 MOST_WORTH = 200
 SAMPLE = 30
 
-_DRAWS = 4000
-_MOST_CELLS = 30_000_000
+_MOST_DRAWS, _FEWEST_DRAWS, _MOST_NUMBERS = 4000, 100, 640_000
+
+
+class Baseline(NamedTuple):
+    shares: Array
+    distance: float
+    note: str
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a distance is read against, on one task or on the whole card.
+
+    Attributes:
+        curve: the mean distance from all people of 1, 2, ... of them.
+        samples: the distances of many samples of 30 whole people.
+        nearest: the distance of the nearest baseline.
+    """
+
+    curve: Array
+    samples: Array
+    nearest: float
+
+    @classmethod
+    def mean(cls, tasks: Sequence[Self]) -> Self:
+        curve, samples, nearest = zip(
+            *((t.curve, t.samples, t.nearest) for t in tasks), strict=True
+        )
+        return cls(np.mean(curve, axis=0), np.mean(samples, axis=0), float(np.mean(nearest)))
+
+    @property
+    def bar(self) -> float:
+        return float(np.quantile(self.samples, 0.95))
+
+    def worth(self, distance: float) -> int:
+        """The most people who lie on average at least as far from all people."""
+        (as_far,) = np.nonzero(self.curve >= distance)
+        return int(as_far.max(initial=-1)) + 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +72,8 @@ class Yardstick:
     Attributes:
         counts: the people's answers, by item and action.
         curve: for 1, 2, ... people drawn at random, their mean distance from all, on each item.
-        bar: the distance that 95% of samples of 30 people keep within.
+        samples: the distances of many samples of 30 whole people.
+        error: draws of how far the shares of so many people lie from their population's.
     """
 
     task: CardTask
@@ -41,12 +81,17 @@ class Yardstick:
     people: int
     counts: Array
     curve: Array
-    bar: float
-    effects: dict[str, Estimate]
+    samples: Array
+    error: Array
+    _fitted: dict[bytes, dict[str, Baseline]] = field(default_factory=dict, init=False)
 
-    @property
+    @cached_property
     def shares(self) -> Array:
         return shares_of(self.counts)
+
+    @cached_property
+    def effects(self) -> dict[str, Estimate]:
+        return effect_sizes(self.task, self.counts, self.error)
 
     def weights(self, answered: Array | None = None) -> Array:
         return item_weights(self.task, self.counts, self.counts if answered is None else answered)
@@ -54,53 +99,105 @@ class Yardstick:
     def distance(self, shares: Array, weights: Array) -> float:
         return float(item_distances(self.task, shares, self.shares) @ weights)
 
-    def worth(self, distance: float, weights: Array) -> int:
-        """The most people who lie on average at least as far from all people."""
-        (as_far,) = np.nonzero(self.curve @ weights >= distance)
-        return int(as_far.max(initial=-1)) + 1
+    def scale(self, answered: Array | None = None) -> Scale:
+        """On only some of the items, the samples shrink or grow as the mean distance does."""
+        weights, whole = self.weights(answered), self.curve[SAMPLE - 1] @ self.weights()
+        ratio = self.curve[SAMPLE - 1] @ weights / whole if whole else 0.0
+        nearest = self.baselines(weights)["noisy"].distance
+        return Scale(self.curve @ weights, self.samples * ratio, nearest)
 
-    def bar_for(self, weights: Array) -> float:
-        """On only some of the items, the bar is scaled as the mean distance is."""
-        whole = self.curve[SAMPLE - 1] @ self.weights()
-        return float(self.bar * (self.curve[SAMPLE - 1] @ weights) / whole) if whole else 0.0
+    def baselines(self, weights: Array) -> dict[str, Baseline]:
+        """Players that ignore what a question means. None is nearer than `noisy`."""
+        if (key := weights.tobytes()) not in self._fitted:
+            self._fitted[key] = self._fit_baselines(weights)
+        return self._fitted[key]
+
+    def _fit_baselines(self, weights: Array) -> dict[str, Baseline]:
+        task, actions = self.task, np.array(list(self.task.actions))
+
+        def player(shares: Array, note: str) -> Baseline:
+            return Baseline(shares, self.distance(shares, weights), note)
+
+        is_legal = np.array(
+            [np.isin(actions, list(task.legal.get(i, actions))) for i in task.items]
+        )
+        even, rules = shares_of(is_legal.astype(float)), {}
+
+        def always(action: float) -> Array:
+            """Where `action` is not legal, the nearest legal one is played."""
+            places = np.where(is_legal, np.abs(actions - action), np.inf).argmin(axis=1)
+            return (places[:, None] == np.arange(len(actions))).astype(float)
+
+        if task.maximiser:
+            best = [
+                even[0] if (a := task.maximiser[i]) is None else actions == a for i in task.items
+            ]
+            note = "It takes the most money, and splits ties evenly."
+            rules["maximiser"] = player(np.array(best, dtype=float), note)
+        action = min(actions, key=lambda each: self.distance(always(each), weights))
+        note = f"The one answer that is nearest to people: {task.actions[action]}."
+        rules["constant"] = player(always(action), note)
+        mixtures = []
+        for name, rule in rules.items():
+            part = self._nearest_mixture(even, rule.shares, weights)
+            note = f"{part:.0%} the {name} and the rest random: a mix chosen with hindsight."
+            mixtures.append(player(even + part * (rule.shares - even), note))
+        noisy = min(mixtures, key=lambda mixture: mixture.distance)
+        return {
+            "random": player(even, "Every legal answer is equally likely."),
+            **rules,
+            "noisy": noisy,
+        }
+
+    def _nearest_mixture(self, start: Array, end: Array, weights: Array) -> float:
+        """How far to go from `start` to `end`. A sum of absolute gaps is least at a median."""
+        gap, step = (gaps(self.task, to - start) * weights[:, None] for to in (self.shares, end))
+        if not (moves := np.abs(step) > 1e-12).any():
+            return 0.0
+        closing, pull = gap[moves] / step[moves], np.abs(step[moves])
+        return float(np.quantile(closing, 0.5, weights=pull, method="inverted_cdf").clip(0, 1))
 
 
 def yardstick(task: CardTask, answers: pd.DataFrame, source: str) -> Yardstick:
-    """Each unit of `answers` is a person."""
-    rng = np.random.default_rng(0)
-    counts, units = counts_of(task, answers), by_unit(task, answers)
-    if (cells := units.shape[0] * counts.size) > _MOST_CELLS:
-        raise SubrationalError(
-            f"People times states times answers is {cells:,}, over the limit of {_MOST_CELLS:,}."
-        )
-    each = units.toarray().reshape(-1, *counts.shape)
+    """Each `unit` of `answers` is a person."""
+    counts, (table, units) = counts_of(task, answers), by_unit(task, answers)
+    each = table.toarray().reshape(-1, *counts.shape)
+    draws = int(np.clip(_MOST_NUMBERS // counts.size, _FEWEST_DRAWS, _MOST_DRAWS))
+
+    # Tasks that the same people answered get the same samples of them.
+    picks = stream(source, len(each)).choice(units.argsort(), (SAMPLE, draws))
+    drawn = sum((each[pick] for pick in picks[1:]), start=each[picks[0]])
+    apart = item_distances(task, shares_of(drawn), shares_of(counts))
+    samples = (apart * item_weights(task, counts, drawn)).sum(axis=1)
+
+    # Counts alone give the error where each person gave one answer.
+    error = sampling_error(task, counts, None if answers["unit"].is_unique else answers, source)
+    return Yardstick(task, source, len(each), counts, _curve(task, each, draws), samples, error)
+
+
+def _curve(task: CardTask, each: Array, draws: int) -> Array:
+    rng, everyone = np.random.default_rng(0), shares_of(each.sum(axis=0))
     met = each.sum(axis=2) > 0
     # On each item, those who answered it come first.
     stand_ins, answering = np.argsort(~met, axis=0, kind="stable"), met.sum(axis=0)
-    items, draws = np.arange(len(counts)), draws_for(counts.size, _DRAWS)
-    everyone, weights = shares_of(counts), item_weights(task, counts, counts)
-
-    drawn, curve, bar = np.zeros((draws, *counts.shape)), [], np.nan
-    for size in range(1, MOST_WORTH + 1):
+    items, drawn, curve = np.arange(len(everyone)), np.zeros((draws, *everyone.shape)), []
+    for _ in range(MOST_WORTH):
         person = rng.integers(len(each), size=(draws, 1))
         # Where that person has no answer, another who has one stands in.
         other = stand_ins[(rng.random((draws, len(items))) * answering).astype(int), items]
         drawn += each[np.where(met[person, items], person, other), items]
-        apart = item_distances(task, shares_of(drawn), everyone)
-        curve.append(apart.mean(axis=0))
-        if size == SAMPLE:
-            bar = float(np.quantile(apart @ weights, 0.95))
-    effects = effect_sizes(task, counts, errors(task, answers, False, rng))
-    return Yardstick(task, source, len(each), counts, np.array(curve), bar, effects)
+        curve.append(item_distances(task, shares_of(drawn), everyone).mean(axis=0))
+    return np.array(curve)
 
 
 def effect_sizes(task: CardTask, counts: Array, error: Array) -> dict[str, Estimate]:
-    """Each effect whose items were all answered."""
+    """Each effect whose items were all answered. Its interval keeps to what shares can give."""
     sizes = {}
     for effect in task.effects:
         weights = contrast(task, effect)
         if counts[weights.any(axis=1)].sum(axis=1).all():
             size = float((shares_of(counts) * weights).sum())
-            reach = np.quantile((error * weights).sum(axis=(1, 2)), [0.025, 0.975]).tolist()
-            sizes[effect.name] = Estimate(size, *(size + end for end in reach))
+            ends = size + np.quantile((error * weights).sum(axis=(1, 2)), [0.025, 0.975])
+            ends = ends.clip(weights.min(axis=1).sum(), weights.max(axis=1).sum())
+            sizes[effect.name] = Estimate(size, *ends.tolist())
     return sizes

@@ -8,8 +8,8 @@ _COLUMNS = ["item", "wording", "order", "action", "weight"]
 
 
 def card_answers(model: str, task: str) -> pd.DataFrame:
-    """The readable answers, of which there are none if the model was not asked."""
-    if model not in llm.models("card"):
+    """A recorded model's readable answers as itself. There are none if it was not asked."""
+    if model == "panel" or model not in llm.models("card"):
         return pd.DataFrame(columns=_COLUMNS)
     rows = llm.load("card", model)
-    return rows.loc[(rows["task"] == task) & rows["action"].notna(), _COLUMNS]
+    return rows.query("task == @task and persona == 'none' and action.notna()")[_COLUMNS]

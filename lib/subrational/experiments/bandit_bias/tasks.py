@@ -60,6 +60,11 @@ def _item(pair: tuple[int, int]) -> str:
     return " or ".join(f"{_MACHINES[index].mean:g}" for index in pair)
 
 
+def _caption(pair: tuple[int, int]) -> str:
+    worse, better = (_MACHINES[index].mean for index in pair)
+    return f"Pays €{better:g} a round, against €{worse:g}".replace("€-", "−€")
+
+
 def _askings() -> Iterator[Asking]:
     for wording, (opening, question) in _WORDINGS.items():
         for order, step in enumerate((1, -1)):
@@ -99,6 +104,7 @@ TASKS = (
         "only their own payout and had to remember; a model reads both payouts of 12 rounds.",
         repeats=3,
         halve_if_quick=True,
-        place=10,
+        study="bavard2018",
+        captions={_item(pair): _caption(pair) for pair in _PAIRS},
     ),
 )

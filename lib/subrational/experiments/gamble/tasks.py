@@ -79,6 +79,12 @@ def _askings() -> Iterator[Asking]:
             yield from lettered(str(number), wording, opening, texts)
 
 
+def _caption(number: int) -> str:
+    safer, riskier = (_describe(lottery, "plain") for lottery in PROBLEMS[number])
+    before = {11: "If a first stage is passed: ", 12: "Given $1000: ", 13: "Given $2000: "}
+    return f"{number}. {before.get(number, '')}{riskier}; or else {safer}"
+
+
 def _best(lotteries: tuple[Lottery, Lottery]) -> int | None:
     safer, riskier = (round(sum(x * p for x, p in each.items()), 6) for each in lotteries)
     return None if safer == riskier else int(riskier > safer)
@@ -116,7 +122,8 @@ TASKS = (
         "all 17 in their own language, with the sums rescaled to local money.",
         halve_if_quick=True,
         for_readers=("3", "7", "12"),
-        place=6,
+        study="ruggeri2020",
+        captions={str(number): _caption(number) for number in PROBLEMS},
         from_chapter=_from_chapter,
     ),
 )

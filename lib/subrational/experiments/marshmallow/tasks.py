@@ -77,6 +77,6 @@ TASKS = (
         repeats=2,
         halve_if_quick=True,
         for_readers=(_item(1.25, 0), _item(2, 0)),
-        place=7,
+        study="ericson2015",
     ),
 )

@@ -93,7 +93,7 @@ def _task(game: str, title: str, best: list[int], effect: Effect) -> CardTask:
         "GPT-4; a model is handed the rounds so far of a match against an imitation of GPT-4.",
         weigh_by_visits=True,
         for_readers=("first round",) if game == "dilemma" else (),
-        place=8 + list(_MATCHES).index(game),
+        study="akata2025",
     )
 
 

@@ -37,7 +37,7 @@ TASKS = (
         differences=f"The sum is $100 for both. {_PLATFORM}",
         from_chapter=_from_chapter("dictator", "dictator"),
         effects=(Effect("half or nothing", "Exactly half is given, or nothing", amounts=(0, 50)),),
-        place=3,
+        study="moblab2025",
     ),
     amount_task(
         "trust_sent",
@@ -60,7 +60,7 @@ TASKS = (
         differences=f"The sum is $100, tripled, for both. {_PLATFORM}",
         from_chapter=_from_chapter("trust", "trust_sent"),
         effects=(Effect("all or nothing", "Everything is sent, or nothing", amounts=(0, 100)),),
-        place=4,
+        study="moblab2025",
     ),
     amount_task(
         "trust_returned",
@@ -86,6 +86,6 @@ TASKS = (
                 amounts=(50, 75, 100),
             ),
         ),
-        place=5,
+        study="moblab2025",
     ),
 )

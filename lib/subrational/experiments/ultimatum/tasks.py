@@ -66,7 +66,7 @@ TASKS = (
         "row and rated their feelings; a model meets each offer afresh, and nothing is paid.",
         from_chapter=_from_chapter,
         for_readers=("10%", "25%"),
-        place=1,
+        study="heffner2022",
     ),
     amount_task(
         "ultimatum_offer",
@@ -87,7 +87,7 @@ TASKS = (
         # Against a responder who also maximises, and so takes anything above nothing.
         maximiser=1,
         effects=(Effect("even split", "Exactly half is offered", amounts=(50,)),),
-        place=2,
+        study="moblab2025",
         differences="The pot is $100 for both. The people played a real partner on a classroom "
         "platform; a model has none.",
     ),

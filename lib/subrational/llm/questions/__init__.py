@@ -18,6 +18,7 @@ from subrational.llm.questions._one_shot import (
 )
 from subrational.llm.questions._registry import Source, book_names, get, is_file, names
 from subrational.llm.questions._task import (
+    BOOK_TASKS,
     LETTERS,
     Asking,
     CardTask,

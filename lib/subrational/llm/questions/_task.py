@@ -1,12 +1,16 @@
 """A task of the report card: items that real people answered, and that any subject can be asked."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 # Every built-in task is put in these three ways. Each has its own pair of letters for two options.
 LETTERS = {"plain": "AB", "paraphrase": "KJ", "disguise": "PQ"}
+# The whole card is the mean over these, in this order. An installed experiment's tasks follow them.
+BOOK_TASKS = (
+    *("ultimatum_response", "ultimatum_offer", "dictator", "trust_sent", "trust_returned"),
+    *("risk", "patience", "dilemma", "battle", "bandit"),
+)
 _FORM = "End your reply with one last line, exactly"
 
 
@@ -56,7 +60,9 @@ class CardTask:
         halve_if_quick: whether a quick card gives each question only one of its two orders.
         weigh_by_visits: whether an item counts by how often people met it, and not equally.
         for_readers: the items that the book asks its reader.
-        place: where it stands on the card.
+        study: the study whose people are its yardstick, if more than one offers people.
+        captions: words for an item on the page, where its label says too little.
+        legal: an item's legal actions, where they are fewer than the task's.
         from_chapter: the item and action that a row of the chapter's answers stands for, if any.
     """
 
@@ -74,7 +80,9 @@ class CardTask:
     halve_if_quick: bool = False
     weigh_by_visits: bool = False
     for_readers: tuple[str, ...] = ()
-    place: float = math.inf
+    study: str = ""
+    captions: Mapping[str, str] = field(default_factory=dict)
+    legal: Mapping[str, Collection[float]] = field(default_factory=dict)
     from_chapter: Callable[[Mapping[str, Any]], tuple[str, float] | None] | None = None
 
 
