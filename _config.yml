@@ -27,13 +27,23 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath, deflist]
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     book._ext.extension: .
   recursive_update: true
   config:
     html_static_path: [book/_static]
     html_search_scorer: book/_ext/search-scorer.js
+    # The API reference.
+    autodoc_default_options: {members: true}
+    autodoc_inherit_docstrings: false
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    autodoc_preserve_defaults: true
+    add_module_names: false
+    default_role: literal
+    napoleon_use_ivar: true
+    toc_object_entries_show_parents: hide
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
     nb_output_stderr: remove

@@ -34,6 +34,7 @@ parts:
   - caption: Reference
     chapters:
       - file: book/library
+      - file: book/reference
       - file: book/demonstrations
       - file: book/archives
       - file: book/game-details

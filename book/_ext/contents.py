@@ -9,6 +9,10 @@ from subrational._files import ROOT
 from subrational.tables.yaml_text import read_yaml
 
 
+def repository_address() -> str:
+    return read_yaml(ROOT / "_config.yml")["repository"]["url"].rstrip("/")
+
+
 def chapters_in_order() -> list[str]:
     contents = read_yaml(ROOT / "_toc.yml")
     files = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]

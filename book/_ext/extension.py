@@ -13,6 +13,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
+from book._ext.contents import repository_address
 from book._ext.notebooks import EXECUTED_VARIABLE, as_page
 from book._ext.overview import overview_html
 from book._ext.readers_card import readers_card_html
@@ -26,7 +27,7 @@ from subrational._files import ROOT
 
 _STATIC = ROOT / "book" / "_static"
 # A study may add files that are made from its records, and so exist only in the built site.
-_STUDIES_FILES = [import_module(each.site_files) for each in archives.studies() if each.site_files]
+STUDIES_FILES = [import_module(each.site_files) for each in archives.studies() if each.site_files]
 _VEGA = "vega-bundle.js"
 _DIRECTIVES = {
     "overview": overview_html,
@@ -42,11 +43,12 @@ def setup(app: Sphinx) -> dict[str, bool]:
         app.add_css_file(style.name)
     for script in sorted(_STATIC.glob("*.js")):
         app.add_js_file(script.name, loading_method="defer")
-    for name in (name for module in _STUDIES_FILES for name in module.SCRIPTS):
+    for name in (name for module in STUDIES_FILES for name in module.SCRIPTS):
         app.add_js_file(name, priority=400, loading_method="defer")
     for name, html in _DIRECTIVES.items():
         app.add_directive(name, _generated(html))
-    app.connect("source-read", _read_notebook)
+    app.connect("source-read", _read_page)
+    app.connect("autodoc-process-docstring", _list_the_rules)
     # Before the table of contents takes its links.
     app.connect("doctree-read", _keep_ids_for_figures, priority=400)
     app.connect("html-page-context", _choose_scripts, priority=900)
@@ -66,13 +68,22 @@ def _generated(html: Callable[[], str]) -> type[SphinxDirective]:
     return Generated
 
 
-def _read_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
+def _read_page(app: Sphinx, docname: str, source: list[str]) -> None:
     path = Path(app.env.doc2path(docname))
     if path.suffix == ".ipynb":
         if executed := os.environ.get(EXECUTED_VARIABLE):
             path = Path(executed) / path.name
         app.env.note_reread()  # Sphinx watches the committed file, not the fresh run.
         source[0] = nbformat.writes(as_page(nbformat.read(path, as_version=4)))
+    else:
+        source[0] = source[0].replace("REPOSITORY_ADDRESS", repository_address())
+
+
+def _list_the_rules(
+    app: Sphinx, kind: str, name: str, member: Any, options: Any, lines: list[str]
+) -> None:
+    """Set a game's rules out as a list in the API reference, and not as one paragraph."""
+    lines[:] = [re.sub(r"^(Actions|State|Observation|Reward|Ending): ", r":\1: ", x) for x in lines]
 
 
 def _keep_ids_for_figures(app: Sphinx, doctree: nodes.document) -> None:
@@ -111,6 +122,6 @@ def _write_generated_files(app: Sphinx, error: Exception | None) -> None:
     bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # The stub lacks the default.
     (static / _VEGA).write_text(f"(function () {{\n{bundle}\n}})();\n", encoding="utf-8")
     write_page_texts(app)
-    for module in _STUDIES_FILES:
+    for module in STUDIES_FILES:
         module.write_site_files(static)
     write_replies(Path(app.outdir) / "replies")

@@ -17,8 +17,7 @@ def write_page_texts(app: Sphinx) -> None:
         tree = app.env.get_doctree(name)
         headings = [node.astext() for node in tree.findall(nodes.title)]
         prose = [node.astext() for node in tree.findall(nodes.paragraph)]
-        if name.startswith("notebooks/"):
-            prose += [_MARKUP.sub(" ", output.astext()) for output in tree.findall(nodes.raw)]
+        prose += [_MARKUP.sub(" ", output.astext()) for output in tree.findall(nodes.raw)]
         texts[name] = {"headings": headings, "prose": " ".join(" ".join(prose).split())}
     script = f"window.subrationalPageTexts = {json.dumps(texts)};\n"
     (Path(app.outdir) / "_static" / PAGE_TEXTS).write_text(script, encoding="utf-8")
