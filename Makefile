@@ -1,19 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+WORKERS ?= 2
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(WORKERS) --dist loadfile
+BINDER := $(CURDIR)/_build/binder
 TORCH := torch==2.13.0
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: book test lint bench reproduce notebooks lab test-model lock clean
+.PHONY: book test test-binder lint bench reproduce notebooks lab test-model lock clean
 
 ## Run every chapter and build the site in _build/html.
 book: $(READY)
 	$(BIN)/python -m book._ext build
 
-## Run the tests, then check each chapter's outputs against the committed ones.
+## Run the tests and the docstrings' examples, then check each chapter's outputs against the
+## committed ones. A file stays with one worker, since its tests share browsers, servers and kernels.
 test: $(READY)
-	$(BIN)/pytest
-	$(BIN)/pytest --nbval --nbval-current-env notebooks
+	$(PYTEST) --doctest-modules tests lib
+	$(PYTEST) --nbval --nbval-current-env notebooks
+
+## Build Binder's environment with micromamba, and check each chapter's memory and outputs in it.
+test-binder:
+	micromamba create -q -y -p $(BINDER) -f environment.yml
+	micromamba run -p $(BINDER) pip install -q -c requirements.lock nbval
+	micromamba run -p $(BINDER) python -m benchmarks._binder
+	micromamba run -p $(BINDER) pytest -q --nbval --nbval-current-env notebooks
 
 lint: $(READY)
 	$(BIN)/ruff check .

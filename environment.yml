@@ -4,12 +4,14 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11.5,<3.12
+  # repo2docker reads only this way of writing a version.
+  - python=3.11
   # pip's torch is a CUDA build, too large for Binder.
   - pytorch-cpu>=2.6,<2.14
+  # From conda, which keeps it at a version that Binder's own `notebook` allows.
+  - jupyterlab
   - pip
   - pip:
       - --constraint requirements.lock
-      - jupyterlab
       - rfc3987
       - --editable .

@@ -1,4 +1,8 @@
-"""`build` runs the chapters and makes the site; `refresh` stores fresh outputs in the notebooks."""
+"""`build` runs the chapters and makes the site. `refresh` stores fresh outputs in the notebooks.
+
+`fetch` downloads the few archived files that the site uses, and `address` checks that its buttons
+lead to the repository that GitHub Actions is running in.
+"""
 
 import argparse
 import os
@@ -8,6 +12,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from book._ext.contents import repository_address
+from book._ext.extension import STUDIES_FILES
 from book._ext.notebooks import EXECUTED_VARIABLE, store_outputs
 from book._ext.overview import overview_spec
 from subrational._files import ROOT
@@ -54,16 +60,32 @@ def refresh(chapters: list[str], output: Path) -> int:
     return 0
 
 
+def check_address() -> None:
+    here = f"https://github.com/{os.environ.get('GITHUB_REPOSITORY', 'OWNER/NAME')}"
+    if repository_address().lower() != here.lower():
+        raise SubrationalError(
+            f"The book's Binder and GitHub buttons would lead to {repository_address()}, which is "
+            f"not this repository. In _config.yml, set repository.url to {here}."
+        )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m book._ext", description=__doc__)
-    parser.add_argument("action", choices=["build", "refresh"])
+    parser.add_argument("action", choices=["build", "refresh", "fetch", "address"])
     parser.add_argument("chapters", nargs="*", help="for refresh; default: all")
     parser.add_argument("--output", type=Path, default=ROOT, help="where _build goes")
     options = parser.parse_args()
     try:
         if options.action == "build":
             return build(options.output.resolve())
-        return refresh(options.chapters, options.output)
+        if options.action == "refresh":
+            return refresh(options.chapters, options.output)
+        if options.action == "address":
+            check_address()
+        else:
+            for module in STUDIES_FILES:
+                module.fetch_site_files()
+        return 0
     except (ChapterCrashed, SubrationalError) as error:
         print(error, file=sys.stderr)
         return 1

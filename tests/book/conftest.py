@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from support.reader import reading
 
@@ -22,10 +23,17 @@ def site(tmp_path_factory):
     """The built book: the one that SUBRATIONAL_SITE names, or else a fresh one."""
     if built := os.environ.get("SUBRATIONAL_SITE"):
         return Path(built).resolve()
-    folder = tmp_path_factory.mktemp("book")
-    command = [sys.executable, "-m", "book._ext", "build", "--output", folder]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+    # xdist's workers have folders side by side, and the first to get here builds for all.
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "book"
+    folder.mkdir(exist_ok=True)
+    errors = folder / "errors.txt"
+    with FileLock(folder / "lock"):
+        if not errors.exists():
+            command = [sys.executable, "-m", "book._ext", "build", "--output", folder]
+            result = subprocess.run(command, capture_output=True, text=True)
+            errors.write_text(f"The build failed.\n{result.stderr}" if result.returncode else "")
+    assert errors.read_text() == ""
     return folder / "_build/html"
 
 

@@ -9,7 +9,10 @@ import sys
 import nbformat
 import pytest
 
+from book._ext.__main__ import check_address
+from book._ext.contents import repository_address
 from subrational._files import ROOT
+from subrational.errors import SubrationalError
 from subrational.page import VEGA_LITE
 
 
@@ -73,3 +76,12 @@ page.show(alt.Chart().mark_point(), "f", "Words", alt="Words", numbers={"RL": %s
     nbformat.write(nbformat.v4.new_notebook(cells=cells), project / "notebooks/one.ipynb")
     result = python(project, "pytest", "--nbval", "--nbval-current-env", "notebooks")
     assert "1 failed, 1 passed" in result.stdout and "RL | 0.64" in result.stdout
+
+
+def test_publishing_stops_unless_the_buttons_lead_to_this_repository(monkeypatch):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "someone/else")
+    with pytest.raises(SubrationalError, match=r"set repository.url to \S+/someone/else"):
+        check_address()
+    own = repository_address().removeprefix("https://github.com/")
+    monkeypatch.setenv("GITHUB_REPOSITORY", own.upper())
+    check_address()

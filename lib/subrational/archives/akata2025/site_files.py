@@ -20,6 +20,7 @@ from subrational.experiments.repeated_games.playable import partner_table
 SCRIPTS = ("recorded-policy.js",)
 
 _LICENCE = "LICENSE.md"
+_PATHS = [_LICENCE, *(policy_path(game, policy) for game in FOLDERS for policy in POLICIES)]
 _PARTNERS = {
     "GPT-4": ("GPT-4, recorded", "GPT-4's own reply to every possible history"),
     "GPT-4 SCoT": (
@@ -29,12 +30,16 @@ _PARTNERS = {
 }
 
 
+def fetch_site_files() -> None:
+    for path in _PATHS:
+        Study(ARCHIVE).fetch(path)
+
+
 def write_site_files(static: Path) -> None:
     """Write recorded-policy.js in `static`. Without the archive it holds no policy."""
     content: dict[str, Any] = {"notice": "", "partners": {}}
     study = Study(ARCHIVE)
-    paths = [_LICENCE, *(policy_path(game, policy) for game in FOLDERS for policy in POLICIES)]
-    if all(map(study.is_at_hand, paths)):
+    if all(map(study.is_at_hand, _PATHS)):
         content["notice"] = study.fetch(_LICENCE).read_text(encoding="utf-8")
         content["partners"] = {
             game: [
