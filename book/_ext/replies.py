@@ -22,7 +22,7 @@ from subrational import experiments, llm
 from subrational.charts import PANEL
 from subrational.llm import questions
 from subrational.llm.store.files import files_by_model, folders, read_records
-from subrational.llm.store.format import Record
+from subrational.llm.store.format import CROWD, Record
 
 _VIEWER = Path(__file__).parent / "viewer"
 _IN_PARTS = (
@@ -31,7 +31,8 @@ _IN_PARTS = (
 )
 # Twenty replies are shown at once. Even from twenty parts, they are under 1 MB.
 _PART_BYTES = 45_000
-_CARD_HIDDEN, _CARD_WORDS = ("version",), {"order": {"0": "as written", "1": "swapped"}}
+# As a `Chapter` declares them: the hidden columns, and the words for columns and for values.
+_CARD = (("version",), {"order": "options"}, {"order": {"0": "as written", "1": "swapped"}})
 
 
 def write_replies(folder: Path) -> None:
@@ -45,7 +46,10 @@ def write_replies(folder: Path) -> None:
 
 
 def _write_chapter(chapter: str, folder: Path) -> None:
-    records = [record for model in llm.models(chapter) for record in _records(chapter, model)]
+    models = llm.models(chapter)
+    if CROWD in files_by_model(chapter, None) and CROWD not in models:
+        models.append(CROWD)
+    records = [record for model in models for record in _records(chapter, model)]
     texts = folder / chapter
     shutil.rmtree(texts, ignore_errors=True)
     texts.mkdir()
@@ -54,12 +58,16 @@ def _write_chapter(chapter: str, folder: Path) -> None:
         (texts / f"{start}.js").write_text(f'receivePart({start}, "{packed}");\n', encoding="ascii")
         starts.append(start)
     names = dict.fromkeys(name for record in records for name in record if name not in _IN_PARTS)
-    shown = {name: (c.hidden_columns, c.value_words) for name, c in experiments.chapters().items()}
-    hidden, words = {**shown, "card": (_CARD_HIDDEN, _CARD_WORDS)}.get(chapter, ((), {}))
+    shown = {
+        name: (each.hidden_columns, each.column_words, each.value_words)
+        for name, each in experiments.chapters().items()
+    }
+    hidden, titles, words = {**shown, "card": _CARD}.get(chapter, ((), {}, {}))
     address, title = page_of(chapter)
     index = {
         "hidden": hidden,
-        "words": {"model": {"panel": PANEL}, **words},
+        "titles": titles,
+        "words": {"model": {"panel": PANEL, CROWD: "LLM crowd"}, **words},
         "chapter": chapter,
         "count": len(records),
         "starts": starts,
@@ -90,8 +98,8 @@ def _records(chapter: str, model: str) -> list[dict[str, Any]]:
     for identity, record in records.items():
         played = record["played"]
         record["_played"] = words[identity].get(float(played), played) if played else ""
-        if not record["leftover"]:
-            record["answer"] = record["_labels"][0]
+        weights = [float(weight) for weight in record["weight"]]
+        record["answer"] = record["_labels"][weights.index(max(weights))]
     return list(records.values())
 
 

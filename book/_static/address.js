@@ -19,7 +19,7 @@
   const address = (search, hash) => `${location.pathname}${`${search}` ? `?${search}` : ""}${hash}`;
 
   function flush() {
-    if (pending) history.replaceState(history.state, "", address(pending, anchor));
+    if (pending) history.replaceState(null, "", address(pending, anchor));
     pending = null;
   }
 
@@ -105,12 +105,33 @@
   const here = (name) => address(query(), `#${name}`);
 
   // Before leaving from `name`, so that Back returns there.
-  const mark = (name) => history.replaceState(history.state, "", here(name));
+  const mark = (name) => history.replaceState(null, "", here(name));
+
+  // The address's anchor is the control last moved. Back belongs at the link that was followed, so
+  // that link and the open folds are kept with this step of the history.
+  const inProse = (kind) => [...document.querySelectorAll(`article ${kind}:not(.sr-figure *)`)];
+  function notePlace(link) {
+    const left = inProse("a").indexOf(link);
+    if (left >= 0) history.replaceState({ left, folds: inProse("details").map((fold) => fold.open) }, "");
+  }
+
+  // Says whether there was a link to return to.
+  function returnToLink() {
+    const link = inProse("a")[history.state?.left];
+    if (!link) return false;
+    inProse("details").forEach((fold, place) => (fold.open = history.state.folds[place]));
+    link.scrollIntoView({ block: "center", behavior: "instant" });
+    link.focus({ preventScroll: true });
+    return true;
+  }
 
   // A link to a view on this page sets that figure alone, and does not load the page again.
   addEventListener("click", (event) => {
     const link = event.target.closest?.('a[href^="?"]');
-    if (event.target.closest?.("a")) flush();
+    if (event.target.closest?.("a")) {
+      flush();
+      notePlace(event.target.closest("a"));
+    }
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const name = link.hash.slice(1);
@@ -126,7 +147,8 @@
   addEventListener("popstate", () => {
     pending = null;
     followers.forEach((update) => update());
+    setTimeout(returnToLink); // After the browser's own scrolling.
   });
 
-  window.subrationalAddress = { follow, controls, here, mark };
+  window.subrationalAddress = { follow, controls, here, mark, returnToLink };
 })();

@@ -2,6 +2,7 @@
 (() => {
   "use strict";
   const READER = "you";
+  const HEADER_HEIGHT = 90; // Pixels, with room for the control's label.
   const SKIPPED = "no answer";
 
   function element(tag, properties = {}, ...children) {
@@ -74,6 +75,12 @@
     form.append(...shared.map(control));
     form.onsubmit = (event) => event.preventDefault();
     figure.prepend(form);
+    // Tabbing brings only the control into view. A pointer's control must not move beneath it.
+    form.addEventListener("keyup", ({ key, target }) => {
+      const below = figure.querySelector(".sr-chart").getBoundingClientRect().bottom - innerHeight;
+      const spare = target.getBoundingClientRect().top - HEADER_HEIGHT;
+      if (key === "Tab" && below > 0 && spare > 0) scrollBy({ top: Math.min(below, spare), behavior: "instant" });
+    });
     let values = {};
     const change = (some) => show((values = { ...values, ...some }));
     subrationalAddress.controls(figure.id, form, (texts) => {

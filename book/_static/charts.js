@@ -72,9 +72,11 @@
     for (const kind of ["wheel", "pointerdown", "keydown"]) {
       addEventListener(kind, () => (moved = true), { once: true, passive: true });
     }
-    queue.then(() => {
-      const anchor = document.getElementById(location.hash.slice(1));
-      if (!moved) anchor?.scrollIntoView({ behavior: "instant" });
+    const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+    const loaded = new Promise((done) => addEventListener("pageshow", () => setTimeout(done), { once: true }));
+    Promise.all([queue, loaded]).then(() => {
+      if (moved || (cameBack && subrationalAddress.returnToLink())) return;
+      document.getElementById(location.hash.slice(1))?.scrollIntoView({ behavior: "instant" });
     });
   }
 

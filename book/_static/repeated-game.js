@@ -67,7 +67,7 @@
           element("summary", {}, "The recorded policies are from github.com/eliaka/repeatedgames (MIT licence)"),
           element("p", {}, recorded.notice),
         )
-      : element("p", { className: "sr-game-note" }, "This copy of the book was built without the archive that holds GPT-4's recorded policy.");
+      : "";
 
     let game, partner, node, played;
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from subrational import llm
+from subrational.llm.store.files import files_by_model
 from support.reader import CHAPTERS, PAGES, back, drawn, leave, reading, serious_faults, unfold
 
 # What each figure's controls say, what its chart was told, and what it draws.
@@ -78,7 +79,7 @@ def records_behind(link):
     chapter, pairs = Path(address.path).stem, parse_qsl(address.fragment, keep_blank_values=True)
     wanted = {name: [text for other, text in pairs if other == name] for name, _ in pairs}
     found = set()
-    for model in wanted.pop("model", None) or llm.models(chapter):
+    for model in wanted.pop("model", None) or files_by_model(chapter, None):
         rows = stored(chapter, model)
         for column, texts in wanted.items():
             values = rows.get(column, pd.Series(None, rows.index, dtype=object))
@@ -110,7 +111,11 @@ def test_the_reader_answers_before_seeing_code_or_the_others(page):
     assert page.locator("article section h2").first.inner_text().startswith("Your turn")
     assert page.locator(".tag_parameters pre").is_hidden()
     assert figure.locator("svg .mark-symbol.role-mark > *, .sr-replies a").count() == 0
+    result = page.locator(".sr-reveal p")
+    assert not any(each.is_visible() for each in result.all())
     figure.locator("input[type=radio]").first.check()
+    assert all(each.is_visible() for each in result.all())
+    assert "your-turn" not in page.url
     assert drawn(page).locator("figure#your-turn svg .mark-symbol.role-mark > *").count() > 1
 
 

@@ -76,6 +76,7 @@ def test_the_scorecard_counts_findings_and_leads_with_disagreements(visit):
     page.wait_for_url("**/trust_games.html*")
     assert shown(back(page), "finding") == expected
     assert page.input_value("[name=verdict]") == "holds"
+    expect(page.get_by_role("link", name="See the figure").first).to_be_in_viewport()
 
 
 def test_the_scorecards_word_box(visit):
@@ -98,12 +99,49 @@ def test_the_scorecards_word_box(visit):
         ("loss aversion", "notebooks/prospect_theory"),
         ("own model", "book/your-model"),
         ("marshmallow", "notebooks/marshmallow"),
+        ("report card", "book/card"),
+        ("GPT-5", "book/card"),
         ("present bias", "notebooks/procrastination"),
     ],
 )
 def test_search_puts_the_page_on_the_subject_first(visit, words, first):
     page = visit("search", ending=f".html?q={words}")
     assert page.locator("ul.search a").first.get_attribute("href").startswith(f"{first}.html")
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "argument"),
+    [("imitation.fit", "imitation.fit", "actions"), ("train", "baselines.train", "seeds")],
+)
+def test_search_finds_a_function_and_its_arguments_by_name(visit, words, name, argument):
+    page = visit("search", ending=f".html?q={words}")
+    page.locator("ul.search a").first.click()
+    page.wait_for_url(f"**/book/reference.html#subrational.{name}")
+    expect(page.locator("dt:target + dd")).to_contain_text(argument)
+    expect(page.locator("dt:target + dd")).to_contain_text(">>>")
+
+
+def test_the_search_button_stays_in_sight_on_the_last_page(visit):
+    page = visit("book/developing")
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.locator(".bd-sidebar-primary").evaluate("bar => bar.scrollTo(0, bar.scrollHeight)")
+    expect(page.locator(".bd-sidebar-primary .search-button-field")).to_be_in_viewport(ratio=1)
+
+
+def test_the_librarys_map_is_whole(visit):
+    block = visit("book/library").locator(".highlight-text pre").first
+    assert block.evaluate("map => map.scrollWidth <= map.clientWidth")
+
+
+def test_back_from_a_figure_returns_to_the_finding_though_a_control_was_moved(visit):
+    page = visit("notebooks/ultimatum")
+    page.locator(".sr-figure select").first.select_option(index=1)
+    link = drawn(page).get_by_role("link", name="See the figure").last
+    link.click()
+    expect(link).not_to_be_in_viewport()
+    page.go_back()
+    expect(link).to_be_in_viewport()
+    expect(link).to_be_focused()
 
 
 def test_the_copy_button_takes_commands_without_prompts_or_output(visit, site):
@@ -148,6 +186,8 @@ def test_no_two_pages_share_a_title(browser, site):
 def test_launch_buttons_follow_the_one_repository_setting(browser, site):
     address = yaml.safe_load((ROOT / "_config.yml").read_text())["repository"]["url"]
     repository = address.removeprefix("https://github.com/")
+    manual = BeautifulSoup((site / "book/running.html").read_text(encoding="utf-8"), "html.parser")
+    assert f"git clone {address} " in manual.text and "REPOSITORY_ADDRESS" not in manual.text
     for name in CHAPTERS:
         launch = f"https://mybinder.org/v2/gh/{repository}/main?urlpath=lab/tree/{name}.ipynb"
         assert launch in (site / f"{name}.html").read_text(encoding="utf-8")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from book._ext.replies import write_replies
 from subrational import _files, llm
+from subrational.llm.store.files import files_by_model
 from subrational.llm.store.format import Distribution, Reply, encode
 from subrational.page import reply_link
 
@@ -123,12 +124,12 @@ def test_of_many_options_the_likeliest_come_first(visit):
 def test_a_card_shows_no_internal_code(visit, chapter):
     page = visit(chapter, model=llm.models(chapter)[-1])
     words = " ".join(page.locator("article .quiet, #filters").all_text_contents())
-    assert not re.search(r"-99|action|index|\bnan\b|None|_", words)
+    assert not re.search(r"-99|action|index|\b(nan|epsilon|bdi|p:)|run: |None|_", words)
 
 
 @pytest.mark.parametrize("chapter", SHIPPED)
 def test_each_shipped_model_has_answers_that_any_column_finds(visit, chapter):
-    for model in llm.models(chapter):
+    for model in files_by_model(chapter, None):
         row = llm.load(chapter, model).head(50).to_dict("records")[-1]
         assert visit(chapter, **row).locator("dd.prompt").all_text_contents() == [row["prompt"]]
 
@@ -136,6 +137,7 @@ def test_each_shipped_model_has_answers_that_any_column_finds(visit, chapter):
 def test_the_controls_filter_and_the_back_button_undoes_them(visit):
     page = visit(model="panel", persona="fair", offer=3)
     page.click("#choose summary")
+    page.select_option("[name=offer]", "4")
     page.select_option("[name=offer]", "5")
     expect(page.locator("dd.prompt").first).to_contain_text("offers you $5")
     assert page.url.endswith("offer=5")
@@ -143,8 +145,33 @@ def test_the_controls_filter_and_the_back_button_undoes_them(visit):
     expect(page.locator("dd.prompt").first).to_contain_text("offers you $3")
     page.click("#clear")
     expect(page.locator("article")).to_have_count(20)
+    expect(page.locator("#status")).to_be_focused()
     page.click("#more")
     expect(page.locator("article")).to_have_count(40)
+    expect(page.locator("article").nth(20)).to_be_focused()
+
+
+def test_a_panels_answer_leads_to_the_rest_of_its_questionnaire(visit):
+    page = visit(model="crowd", offer=3)
+    assert page.locator("h2").first.inner_text() == "LLM crowd model-labelled"
+    assert "one of a whole questionnaire" in page.inner_text("article")
+    page.get_by_role("link", name="Its other answers here").first.click()
+    expect(page.locator("#status")).to_contain_text(re.compile("^11 of"))
+    assert len(set(page.locator("dd.system").all_text_contents())) == 1
+
+
+def test_an_answer_keeps_the_models_for_which_it_is_the_likeliest(visit):
+    assert visit(model="logits", answer="accept").locator("article").count() == 1
+    assert visit(model="logits", answer="reject").locator("article").count() == 0
+
+
+def test_a_long_prompt_says_that_its_start_is_folded(visit):
+    page = visit("bandit_bias", trial=20, context=99)
+    assert "99" not in " ".join(page.locator("#filters option:checked").all_text_contents())
+    prompt = page.locator("dd.prompt").first
+    folded = prompt.bounding_box()["height"]
+    page.get_by_role("button", name="Only its end is shown").first.click()
+    assert prompt.bounding_box()["height"] > 2 * folded
 
 
 def test_markup_in_a_reply_or_in_the_address_shows_as_text(visit):

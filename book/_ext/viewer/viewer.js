@@ -8,12 +8,15 @@
   const IN_HEADING = ["model", "evidence", "outcome", "answer"];
   // Each value of this filter is a set of filters, and a record must pass one of the sets.
   const EITHER = "_either";
-  const NAMES = new Map([["respondent", "run"], [EITHER, "points"]]);
+  const RUN = "respondent";
+  const NAMES = { [RUN]: "conversation or run", answer: "answer, or likeliest", [EITHER]: "points" };
+  const LONGEST_PROMPT = 320; // Pixels.
   const byId = (id) => document.getElementById(id);
   const parts = new Map();
   const arrivals = new Map();
   let index;
   let drawing = 0;
+  let lastChanged = null;
 
   const darkSystem = matchMedia("(prefers-color-scheme: dark)");
   function followTheme() {
@@ -89,26 +92,29 @@
   }
 
   // A column's name, and a stored value, as a reader would say them.
-  const nameWords = (name) => NAMES.get(name) ?? name.replaceAll("_", " ");
+  const nameWords = (name) => new Map(Object.entries({ ...NAMES, ...index.titles })).get(name) ?? name.replaceAll("_", " ");
+  const isHidden = (name) => name === RUN || index.hidden.includes(name);
   function valueWords(name, value) {
     const words = Object.hasOwn(index.words, name) ? index.words[name] : {};
     if (Object.hasOwn(words, value)) return words[value];
+    if (name === "trial" && NUMBER.test(value)) return `${+value + 1}`; // They are stored from 0.
     return name === "model" ? value : value.replaceAll("_", " ");
   }
 
   function control(name, wanted, available) {
-    const values = [...new Set(available)].sort(inOrder);
-    if (!wanted.length && (values.length < 2 || name === "evidence" || index.hidden.includes(name))) return [];
+    // A hidden column's codes mean nothing to a reader, so its filter can only be kept or lifted.
+    const values = isHidden(name) ? [] : [...new Set(available)].sort(inOrder);
+    if (!wanted.length && (values.length < 2 || name === "evidence")) return [];
     const known = (value) => values.find((other) => canonical(other) === canonical(value)) ?? value;
     // A model goes without its maker's name, unless two would then share one.
     const tail = (value) => value.split("/").at(-1);
     const short = name === "model" && new Set(values.map(tail)).size === values.length;
     const words = (value) => valueWords(name, short ? tail(value) : value).slice(0, 80) || "(none)";
     const options = values.map((value) => new Option(words(value), value));
-    const several = wanted.length > 1 || name === EITHER;
+    const several = wanted.length > 1 || name === EITHER || isHidden(name);
     let current = several ? -1 : values.indexOf(known(wanted[0] ?? ""));
     if (wanted.length && current < 0) {
-      options.unshift(new Option(several ? "as in the figure" : words(wanted[0]), wanted[0]));
+      options.unshift(new Option(several ? "as in the link" : words(wanted[0]), wanted[0]));
       current = 0;
     }
     const select = element("select", { name, autocomplete: "off" }, new Option("any", ""), ...options);
@@ -118,9 +124,12 @@
       const filters = new URLSearchParams(location.hash.slice(1));
       if (select.selectedIndex) filters.set(name, select.value);
       else filters.delete(name);
-      location.hash = filters.toString();
+      // Each arrow key changes a menu, so a run of changes to one menu is one step for Back.
+      history[lastChanged === name ? "replaceState" : "pushState"](null, "", `#${filters}`);
+      lastChanged = name;
+      draw(PAGE_SIZE);
     };
-    return [element("label", {}, nameWords(name), select)];
+    return [element("label", {}, index.hidden.includes(name) ? "questions" : nameWords(name), select)];
   }
 
   const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -162,19 +171,25 @@
     }
     if (record.reason) add("Reason", "reason", record.reason);
     const tag = (text, more = "") => element("span", { className: `tag ${more}` }, text);
-    const kind = record.evidence === "panel" ? "model-labelled" : "recorded model";
+    const isPanel = record.evidence === "panel";
+    const kind = isPanel ? "model-labelled" : "recorded model";
+    if (isPanel) notes.push("This question was one of a whole questionnaire, seen in one conversation.");
+    const run = { model: record.model, [RUN]: record[RUN], ...(isPanel ? {} : { persona: record.persona }) };
+    const rest = element("a", { href: `#${new URLSearchParams(run)}` }, isPanel ? "Its other answers here" : "The rest of this run");
     const failure = record.outcome === "answered" ? [] : [" ", tag(record.outcome.replace("_", " "), "failed")];
     const place = Object.keys(index.columns)
-      .filter((name) => record[name] && !IN_HEADING.includes(name) && !index.hidden.includes(name))
+      .filter((name) => record[name] && !IN_HEADING.includes(name) && !isHidden(name))
+      // The crowd's personas are named by their traits, which are columns too.
+      .filter((name) => name !== "persona" || record.model !== "crowd")
       .filter((name) => index.columns[name].some((value) => value !== record[name]))
       .map((name) => `${nameWords(name)}: ${valueWords(name, record[name])}`);
     return element(
       "article",
-      {},
+      { tabIndex: -1 },
       element("h2", {}, valueWords("model", record.model), " ", tag(kind), ...failure),
       element("p", { className: "quiet" }, place.join(" · ")),
       fields,
-      element("p", { className: "quiet" }, notes.join(" ")),
+      element("p", { className: "quiet" }, notes.join(" "), " ", rest),
     );
   }
 
@@ -217,6 +232,16 @@
     [...byId("filters").querySelectorAll("select")].find(({ name }) => name === focused)?.focus();
   }
 
+  // A long prompt's question comes last, so its start is what is folded away.
+  function foldStart(field) {
+    const button = element("button", {}, "Only its end is shown. Show all");
+    button.onclick = () => {
+      button.textContent = field.classList.toggle("cut") ? "Only its end is shown. Show all" : "Show less";
+    };
+    field.classList.add("cut");
+    field.previousElementSibling.append(button);
+  }
+
   async function draw(limit) {
     const turn = ++drawing;
     const filters = new URLSearchParams(location.hash.slice(1));
@@ -233,15 +258,14 @@
     if (turn !== drawing) return;
     drawControls(filters, passes);
     byId("replies").replaceChildren(...records.map(card));
-    // A long prompt scrolls, and its question comes last.
-    for (const field of document.querySelectorAll("dd.system, dd.prompt")) {
-      if (field.scrollHeight > field.clientHeight) field.tabIndex = 0;
-      if (field.matches(".prompt")) field.scrollTop = field.scrollHeight;
-    }
+    [...document.querySelectorAll("dd.prompt")].filter((each) => each.offsetHeight > LONGEST_PROMPT).forEach(foldStart);
     byId("status").textContent = status;
     byId("clear").hidden = !location.hash;
     byId("more").hidden = records.length === rows.length;
-    byId("more").onclick = () => draw(limit + PAGE_SIZE);
+    byId("more").onclick = async () => {
+      await draw(limit + PAGE_SIZE);
+      byId("replies").children[limit]?.focus();
+    };
   }
 
   window.receivePart = (start, packed) => arrivals.get(start)(packed);
@@ -257,7 +281,12 @@
     byId("choose").open = innerWidth > 540;
     index = await unpack(byId("index").textContent);
     byId("clear").onclick = () => (location.hash = "");
-    addEventListener("hashchange", () => draw(PAGE_SIZE));
+    addEventListener("hashchange", async () => {
+      lastChanged = null;
+      await draw(PAGE_SIZE);
+      // The button or link that was used has gone.
+      if (!document.activeElement.matches("select")) byId("status").focus();
+    });
     draw(PAGE_SIZE);
   });
 })();

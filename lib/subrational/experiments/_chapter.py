@@ -14,11 +14,13 @@ class Chapter(Experiment):
         checks: the module whose `claims` and `findings` judge a paper on new data, if any. It is
             named and not imported, so that asking the questions loads no statistics.
         hidden_columns: what the pages of replies leave out, since it means nothing to a reader.
-        value_words: for a column on those pages, the words for its stored values.
+        column_words, value_words: for a column on those pages, the words for its name, and for its
+            stored values.
     """
 
     checks: str = ""
     hidden_columns: tuple[str, ...] = ()
+    column_words: Mapping[str, str] = field(default_factory=dict)
     value_words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 

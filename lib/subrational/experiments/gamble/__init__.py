@@ -137,5 +137,6 @@ EXPERIMENT = Chapter(
     main_wording="classic",
     tasks=tasks.TASKS,
     parameters={"stake": STAKE},
+    column_words={"epsilon": "distance from an even chance"},
     checks="subrational.experiments.gamble.checks",
 )

@@ -157,5 +157,6 @@ EXPERIMENT = Chapter(
     },
     default_wordings=("classic",),
     main_wording="classic",
+    column_words={"p": "chance", "series": "price list", "design": "range of losses"},
     checks="subrational.experiments.prospect_theory.checks",
 )

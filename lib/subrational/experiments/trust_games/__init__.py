@@ -155,5 +155,6 @@ EXPERIMENT = Chapter(
     default_wordings=("bdi",),
     environment="subrational/Trust-v0",
     main_wording="bdi",
+    value_words={"wording": {"bdi": "reasons first"}, "condition": {"llm": "language model"}},
     tasks=tasks.TASKS,
 )
