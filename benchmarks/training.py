@@ -7,9 +7,9 @@ from stable_baselines3 import PPO
 
 from benchmarks._result import Result
 from subrational import baselines
-from subrational.baselines._ppo import policy_table
-from subrational.imitation.torch_state import one_thread
+from subrational.baselines._tabular import policy_table
 from subrational.envs import GambleEnv, MarshmallowEnv, ProcrastinationEnv, TabularEnv, UltimatumEnv
+from subrational.imitation.torch_state import one_thread
 from subrational.players import TablePlayer
 from subrational.solver import evaluate
 

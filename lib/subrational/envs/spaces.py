@@ -59,6 +59,18 @@ def flat_space(space: gymnasium.Space) -> gymnasium.Space:
     return spaces.Box(low.astype(np.float32), high.astype(np.float32))
 
 
+def checked_names(env: gymnasium.Env, state: Any) -> list[str]:
+    """The user's name for each of an observation's numbers."""
+    names = [state] if isinstance(state, str) else list(() if state is None else state)
+    size = int(np.prod(flat_space(env.observation_space).shape or ()))
+    if not (len(names) == len(set(names)) == size and all(isinstance(n, str) for n in names)):
+        raise SubrationalError(
+            f"state needs a different name for each of the observation's {size} numbers, in "
+            f"order, not {state!r}."
+        )
+    return names
+
+
 def numbers(observation: Any) -> list[Any]:
     """An observation's numbers in order, as Python's own."""
     if isinstance(observation, tuple):

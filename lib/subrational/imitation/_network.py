@@ -1,7 +1,7 @@
 """The policy network: a Stable-Baselines3 policy that takes raw observations, and is a player."""
 
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,6 @@ from subrational.players import as_typed, has_names
 
 Array = NDArray[np.float64]
 
-HIDDEN = [32, 32]
 _MOST_INPUTS = 10_000
 _MOST_TABLE_WEIGHTS = 2_000_000
 # A part this small stays in the processor's cache from one layer to the next.
@@ -33,6 +32,7 @@ class Layout(Strict, BaseModel):
     Attributes:
         state: the name of each number observed, or of each value in a row of `table`.
         table: for a game that numbers its states, each of them in order.
+        hidden: for any other game, the sizes of the hidden layers.
         knots, ranks: per observed number, rising values and the inputs that they are scaled to.
         choices: per observed number, how many values it has, if all are discrete.
         shape, low, high: otherwise those of the Box, with None for no bound. () is one Discrete.
@@ -42,6 +42,7 @@ class Layout(Strict, BaseModel):
     actions: list[Value] = Field(min_length=1, max_length=100_001)
     state: list[str]
     table: list[list[Value]] = []
+    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([32, 32], max_length=8)
     knots: list[list[float]] = []
     ranks: list[list[float]] = []
     choices: list[int] = []
@@ -113,7 +114,7 @@ class Network(ActorCriticPolicy):
     def __init__(self, layout: Layout) -> None:
         # On one-hot states a single layer can hold any policy.
         self.policy_kwargs: dict[str, Any] = {
-            "net_arch": [] if layout.table else HIDDEN,
+            "net_arch": [] if layout.table else layout.hidden,
             "features_extractor_class": FlattenExtractor if layout.table else Ranks,
             "features_extractor_kwargs": {} if layout.table else {"layout": layout},
         }

@@ -52,7 +52,7 @@ def train(
     in the test, as the language models do.
     """
     check_effort(seeds, updates)
-    from subrational.experiments.bandit_bias._ppo import chances_by_steps
+    from subrational.experiments.bandit_bias._trials import chances_by_steps
 
     env = BanditEnv(task=task, transfer=transfer)
     task = env.task

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from subrational.envs.random_play import different_observations
-from subrational.envs.spaces import check_spaces, exact_rules, flat_space, numbers
+from subrational.envs.spaces import check_spaces, checked_names, exact_rules, flat_space, numbers
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
 from subrational.llm.questions._declaration import USUAL_WORDING, Experiment, Persona
 from subrational.llm.questions._one_shot import Prompts, single_questions
@@ -71,7 +71,7 @@ def from_env(
     if not (isinstance(situation, str) and situation.strip()):
         raise SubrationalError(f"situation must be the rules in words, not {situation!r}.")
     options = _checked_answers(answers, int(env.action_space.n))  # type: ignore[attr-defined]
-    names = _checked_names(env, state)
+    names = _state_names(env, state)
     if isinstance(states, pd.DataFrame | str | os.PathLike):
         asked = _listed_states(env, names, states)
     else:
@@ -115,20 +115,14 @@ def _checked_personas(personas: Any) -> dict[str, Persona]:
     return {name: Persona(each) if isinstance(each, str) else each for name, each in pairs}
 
 
-def _checked_names(env: gymnasium.Env, state: Sequence[str] | None) -> list[str]:
-    names = [state] if isinstance(state, str) else list(() if state is None else state)
-    if rules := exact_rules(env):
-        own = list(rules.state_of(0))
-        if names and set(names) != set(own):
-            raise SubrationalError(f"This game names its own states, {own}. Leave out state=.")
-        return own
-    size = int(np.prod(flat_space(env.observation_space).shape or ()))
-    if not (len(names) == len(set(names)) == size and all(isinstance(n, str) for n in names)):
-        raise SubrationalError(
-            f"state needs a different name for each of the observation's {size} numbers, in "
-            f"order, not {state!r}."
-        )
-    return names
+def _state_names(env: gymnasium.Env, state: Sequence[str] | None) -> list[str]:
+    rules = exact_rules(env)
+    if rules is None:
+        return checked_names(env, state)
+    own = list(rules.state_of(0))
+    if state is not None and set([state] if isinstance(state, str) else state) != set(own):
+        raise SubrationalError(f"This game names its own states, {own}. Leave out state=.")
+    return own
 
 
 def _drawn_states(env: gymnasium.Env, names: list[str], wanted: Any, seed: int) -> list[State]:

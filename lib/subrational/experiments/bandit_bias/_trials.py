@@ -6,14 +6,20 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from stable_baselines3 import PPO
-from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
 from subrational.baselines.batch import BatchedEnv
+from subrational.baselines.ppo import history
 from subrational.envs.bandit import BanditEnv, observations
-from subrational.imitation.torch_state import one_thread
 
 _COPIES = 1024
+_OPTIONS = {
+    "learning_rate": 0.3,
+    "n_steps": 1,
+    "batch_size": _COPIES,
+    "n_epochs": 3,
+    "policy_kwargs": {"net_arch": []},
+}
 
 
 class BatchedTrials(BatchedEnv):
@@ -46,26 +52,9 @@ def chances_by_steps(
     env: BanditEnv, seed: int, updates: int, seen: NDArray[np.float32]
 ) -> dict[int, NDArray[np.float64]]:
     """The policy's chances on the observations `seen`, before training and after each update."""
-    with one_thread():
-        model = PPO(
-            "MlpPolicy",
-            BatchedTrials(env, _COPIES, seed),
-            learning_rate=0.3,
-            n_steps=1,
-            batch_size=_COPIES,
-            n_epochs=3,
-            policy_kwargs={"net_arch": []},
-            seed=seed,
-            device="cpu",
-        )
-        model.set_logger(Logger(folder=None, output_formats=[]))
 
-        def chances() -> NDArray[np.float64]:
-            with torch.no_grad():
-                return model.policy.action_net(torch.tensor(seen)).softmax(2).double().numpy()
+    def chances(model: PPO) -> NDArray[np.float64]:
+        with torch.no_grad():
+            return model.policy.action_net(torch.tensor(seen)).softmax(2).double().numpy()
 
-        history = {0: chances()}
-        for update in range(updates):
-            model.learn(_COPIES, reset_num_timesteps=update == 0, log_interval=updates)
-            history[model.num_timesteps] = chances()
-    return history
+    return history(BatchedTrials(env, _COPIES, seed), seed, updates, _OPTIONS, chances)
