@@ -27,13 +27,27 @@ def scorecard_html() -> str:
     )
     return (
         '<div id="score" class="tex2jax_ignore mathjax_ignore">'
-        f"<p><b>{claims.findings_tally(findings)}</b></p>{_disagreements(findings, pages)}"
+        f"{_counts(findings)}{_disagreements(findings, pages)}"
         f'<div class="sr-filters" id="filter">{filters}</div><p role="status"></p>'
-        f"{papers}{_other_checks(findings, checks, pages)}</div>"
+        f"{papers}</div>"
     )
 
 
 Pages = Mapping[str, tuple[str, str]]
+
+
+def _counts(findings: Sequence[Finding]) -> str:
+    items = "".join(
+        f"<li><b>{claims.BASES[basis].capitalize()}</b>: {claims.verdicts_text(counts)}.</li>"
+        for basis, counts in claims.count_findings(findings).items()
+    )
+    agreeing = [each for each in findings if each.verdict in ("holds", "generalises")]
+    return (
+        f"<p>{len(findings)} findings. Of the {len(agreeing)} that agree with their paper, "
+        f"{sum(bool(each.baseline) for each in agreeing)} would also be earned by a coin, a "
+        "constant or a maximiser.</p>"
+        f"<ul>{items}</ul>"
+    )
 
 
 def _disagreements(findings: Sequence[Finding], pages: Pages) -> str:
@@ -54,42 +68,19 @@ def _disagreements(findings: Sequence[Finding], pages: Pages) -> str:
 def _paper(paper: str, findings: Sequence[Finding], checks: Sequence[Claim], pages: Pages) -> str:
     rows = "".join(
         f'<details class="sr-finding" data-finding="{escape(each.id)}" '
-        f'data-verdict="{each.verdict}" {_searchable(each.chapter, pages, paper)}>'
+        f'data-verdict="{each.verdict}" data-chapter="{each.chapter}" '
+        f'data-words="{escape(pages[each.chapter][1])} {escape(paper)}">'
         f"<summary><span>{escape(each.finding)}</span><span>{page.verdict_badges(each)}</span>"
         f"</summary><div>{page.finding_details(each, checks, pages[each.chapter][0])}</div>"
         "</details>"
         for each in findings
     )
-    deciding = (
-        next((tried for tried in each.trials if not tried.not_counted), None)
-        for each in findings
-        if each.conclusion is None
-    )
+    deciding = (each.deciding_trial for each in findings)
     subjects = dict.fromkeys(claims.subject_text(tried) for tried in deciding if tried)
-    basis = f" New data: {'; '.join(subjects)}." if subjects else ""
+    basis = f" The new data are from: {'; '.join(subjects)}." if subjects else ""
     about = escape(claims.findings_tally(findings) + basis)
     heading = f"<h2>{escape(paper)} <small>{about}</small></h2>"
     return f'<div class="sr-paper">{heading}{rows}</div>'
-
-
-def _other_checks(findings: Sequence[Finding], checks: Sequence[Claim], pages: Pages) -> str:
-    placed = {name for finding in findings for name in finding.checks}
-    rows = ""
-    for chapter, (address, title) in pages.items():
-        if other := [c for c in checks if c.chapter == chapter and c.id not in placed]:
-            rows += (
-                f'<details class="sr-finding" {_searchable(chapter, pages)}>'
-                f"<summary><span>{escape(title)}</span><span>{len(other)}</span></summary>"
-                f'<div class="sr-claims">{page.claims_table(other, address)}</div></details>'
-            )
-    if not rows:
-        return ""
-    summary = "<summary>Other checks, under no finding and not counted</summary>"
-    return f'<details class="sr-paper sr-other-checks">{summary}{rows}</details>'
-
-
-def _searchable(chapter: str, pages: Pages, paper: str = "") -> str:
-    return f'data-chapter="{chapter}" data-words="{escape(f"{pages[chapter][1]} {paper}")}"'
 
 
 def _menu(name: str, options: Mapping[str, str]) -> str:

@@ -33,7 +33,6 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     for (const paper of card.querySelectorAll(".sr-paper")) {
       paper.hidden = !paper.querySelector(".sr-finding:not([hidden])");
-      if (paper.matches("details")) paper.open = Boolean(paper.querySelector(".sr-finding[open]"));
     }
     const count = (selector) => card.querySelectorAll(selector).length;
     card.querySelector("[role=status]").textContent = chapter || verdict || wanted.length

@@ -1,4 +1,5 @@
 import socket
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
@@ -12,7 +13,14 @@ FIRST = next(iter(FILES))
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr(_study, "time", SimpleNamespace(sleep=waited.append))
+    return waited
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch, waits):
     monkeypatch.setattr(_study, "FOLDER", tmp_path)
     monkeypatch.setattr(_study, "user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.delenv("SUBRATIONAL_ARCHIVES", raising=False)
@@ -59,6 +67,28 @@ def test_a_failed_download_names_the_cause_and_leaves_nothing(server, tmp_path, 
     assert downloads(tmp_path) == []
     server.fault = None
     assert Study("games").fetch(FIRST).read_bytes() == FILES[FIRST]
+
+
+def test_a_busy_server_is_waited_out(server, waits):
+    server.passing = ["cut", (429, "90"), (503, "soon"), (429, "0")]
+    assert Study("games").fetch(FIRST).read_bytes() == FILES[FIRST]
+    assert waits == [1, 90, 5, 15]
+
+
+@pytest.mark.parametrize(
+    ("fault", "tries", "cause"),
+    [
+        ((429, ""), 7, "answered 429"),
+        ((429, "86400"), 1, "a wait of 86400 seconds"),
+        ("missing", 1, "answered 404"),
+        ("altered", 1, "not the published file"),
+    ],
+)
+def test_it_gives_up_when_waiting_cannot_help(server, fault, tries, cause):
+    server.fault = fault
+    with pytest.raises(SubrationalError, match=cause):
+        Study("games").fetch(FIRST)
+    assert len(server.requests) == tries
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["refused", "silent"])

@@ -1,7 +1,5 @@
 """What must be true of the shipped findings, in every chapter."""
 
-from collections import Counter
-
 import pytest
 
 from subrational.experiments import ledger
@@ -17,8 +15,8 @@ def checks():
     return {claim.id: claim for claim in ledger.claims()}
 
 
-def test_no_check_stands_under_two_findings(found):
-    assert max(Counter(name for each in found.values() for name in each.checks).values()) == 1
+def test_every_check_stands_under_one_finding(found, checks):
+    assert sorted(name for each in found.values() for name in each.checks) == sorted(checks)
 
 
 def test_no_check_judges_a_trials_figure_again(found, checks):

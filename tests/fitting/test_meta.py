@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from subrational.archives import Study
 from subrational.errors import SubrationalError
 from subrational.fitting.meta import meta_analysis
 
@@ -23,13 +22,18 @@ HUMAN = pd.DataFrame(
 )
 
 
-def metadat(name):
-    return pd.read_csv(Study("metadat").fetch(f"data-raw/dat.{name}.txt"), sep=r"\s+")
+def metadat(mirror, name):
+    """A data set of the R package metadat (White, Noble, Senior, Hamilton and Viechtbauer; GPL)."""
+    folder = mirror / "wviechtb/metadat/0cb96ce4ff16586a9dbc8a9b0f9bc617538d2738/data-raw"
+    file = folder / f"dat.{name}.txt"
+    if not file.is_file():
+        pytest.skip(f"The mirror lacks {file}")
+    return pd.read_csv(file, sep=r"\s+")
 
 
 @pytest.fixture
 def bcg(archives):
-    trials = metadat("bcg")
+    trials = metadat(archives, "bcg")
     treated, controls = trials.tpos + trials.tneg, trials.cpos + trials.cneg
     return trials.assign(
         estimate=np.log(trials.tpos / treated / (trials.cpos / controls)),
@@ -40,7 +44,7 @@ def bcg(archives):
 @pytest.fixture
 def schools(archives):
     names = {"yi": "estimate", "vi": "variance", "district": "study", "study": "school"}
-    return metadat("konstantopoulos2011").rename(columns=names)
+    return metadat(archives, "konstantopoulos2011").rename(columns=names)
 
 
 def simulated(seed, studies=8, between=0.4, within=0.2):

@@ -47,7 +47,8 @@ def shown(show):
         lambda: page.reasons([(HOSTILE, HOSTILE)]),
         lambda: page.table(pd.DataFrame({HOSTILE: [HOSTILE]})),
         lambda: page.findings(
-            [], [Judge("c", HOSTILE, "panel").untestable("x", HOSTILE, HOSTILE, note=HOSTILE)]
+            [Finding("c.y", "", "", "", ("c.x",))],
+            [Judge("c", HOSTILE, "panel").untestable("x", HOSTILE, HOSTILE, note=HOSTILE)],
         ),
         lambda: page.findings(
             [Finding("c.x", *[HOSTILE] * 3, (), trials=(control(HOSTILE),), figure="f")], []
@@ -130,7 +131,7 @@ def test_live_controls_show_words_and_the_exact_value():
 
 def test_a_finding_shows_its_answers_its_trials_its_view_and_folded_checks():
     judge = Judge("c", "Someone", "archive", figure="bars")
-    checks = [judge.printed(name, name, "1.0", 2.0) for name in ("placed", "loose")]
+    checks = [judge.printed(name, name, "1.0", 2.0) for name in ["placed"]]
     panel = GAP.tried("panel", "panel", Estimate(0.1, 0.0, 0.2))
     about = dict(trials=(panel, control("tiny")), figure="bars", view={"who": "a&b", "on": True})
     finding = Finding(
@@ -150,7 +151,7 @@ def test_a_finding_shows_its_answers_its_trials_its_view_and_folded_checks():
     ]
     assert html.a["href"] == "?bars.who=a%26b&bars.on=true#bars"
     folds = html.select("details:not([open])")
-    assert [fold.select_one("[data-claim]").text for fold in folds] == ["placed", "loose"]
+    assert [fold.select_one("[data-claim]").text for fold in folds] == ["placed"]
     with pytest.raises(SubrationalError, match=r"no known check: c\.placed"):
         page.findings([finding], [])
 

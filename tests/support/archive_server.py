@@ -26,7 +26,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = unquote(self.path.partition("?")[0]).removeprefix(f"/{ROOT}/")
         self.server.requests.append(path)
-        fault = self.server.fault
+        fault = self.server.passing.pop(0) if self.server.passing else self.server.fault
+        if isinstance(fault, tuple):
+            status, retry_after = fault
+            self.send_response(status)
+            self.send_header("Retry-After", retry_after)
+            self.end_headers()
+            return
         if path not in FILES or fault == "missing":
             self.send_error(404)
             return
@@ -43,7 +49,8 @@ class _Handler(BaseHTTPRequestHandler):
 @contextmanager
 def serve():
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.requests, server.fault = [], None
+        # `passing` holds the faults of the next requests, and `fault` that of all later ones.
+        server.requests, server.passing, server.fault = [], [], None
         server.url = f"http://127.0.0.1:{server.server_port}"
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

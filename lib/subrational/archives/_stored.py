@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from subrational._files import write_whole
 from subrational.errors import SubrationalError
 
 Tables = dict[str, pd.DataFrame]
@@ -40,9 +41,8 @@ class Figures:
     def store(self) -> list[str]:
         """Replace the stored tables with fresh ones, and return their names."""
         texts = {name: text for name, text in self._texts().items() if name not in self.unstored}
-        self.folder.mkdir(parents=True, exist_ok=True)
         for name, text in texts.items():
-            (self.folder / f"{name}.csv").write_text(text, encoding="utf-8", newline="")
+            write_whole(self.folder / f"{name}.csv", text)
         for file in self.folder.glob("*.csv"):
             if file.stem not in texts:
                 file.unlink()

@@ -2,6 +2,8 @@
 
 import json
 import os
+import time
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +16,11 @@ FOLDER = Path(__file__).parent
 MIRROR_VARIABLE = "SUBRATIONAL_ARCHIVES"
 
 _TIMEOUT_SECONDS = 30
+# The seconds between tries. A busy server gets them all, and a broken connection the first few.
+_WAITS = (1, 2, 5, 15, 45, 120)
+_WAITS_IF_BROKEN = 2
+_BUSY = (408, 429, 500, 502, 503, 504)
+_LONGEST_WAIT = 600
 
 
 class Study:
@@ -51,9 +58,6 @@ class Study:
     @property
     def paths(self) -> list[str]:
         return list(self._hashes)
-
-    def url(self, path: str) -> str:
-        return self._urls.get(path) or self._base + quote(path)
 
     def is_at_hand(self, path: str) -> bool:
         """Whether `fetch` would give `path` without the network."""
@@ -95,31 +99,45 @@ class Study:
         import pooch
         from requests import exceptions
 
-        url, file = self.url(path), self._downloaded(path)
+        url, file = self._urls.get(path) or self._base + quote(path), self._downloaded(path)
         # For any other scheme, such as doi: or ftp:, pooch chooses the downloader.
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if url[:4] == "http" else None
-        try:
-            # Pooch writes to a temporary file, and moves it into place only if the hash is right.
-            pooch.retrieve(
-                url,
-                known_hash=f"sha256:{self._hashes[path]}",
-                fname=file.name,
-                path=file.parent,
-                downloader=downloader,
-            )
-            return file
-        except exceptions.HTTPError as error:
-            cause = f"the server answered {error.response.status_code} {error.response.reason}"
-        except (exceptions.ConnectionError, exceptions.Timeout):
-            cause = "the server did not answer, so the network may be down"
-        except exceptions.RequestException:
-            cause = "the download broke off"
-        except ValueError:
-            cause = f"what arrived is not the published file (SHA-256 {self._hashes[path]})"
-        raise SubrationalError(
-            f"Could not fetch {url}: {cause}. Nothing was kept of it. Try again, or set "
-            f"{MIRROR_VARIABLE} to a local mirror."
-        )
+        for failures in count():
+            try:
+                # Pooch moves a temporary file into place, and only if the hash is right.
+                known = f"sha256:{self._hashes[path]}"
+                pooch.retrieve(url, known, file.name, file.parent, downloader=downloader)
+                break
+            except (exceptions.RequestException, ValueError) as error:
+                cause, wait = _diagnose(error, failures)
+            if wait is None:
+                raise SubrationalError(
+                    f"Could not fetch {url}: {cause}. Nothing was kept of it. Try again, or set "
+                    f"{MIRROR_VARIABLE} to a local mirror."
+                )
+            pooch.get_logger().warning("Trying again in %g seconds, since %s.", wait, cause)
+            time.sleep(wait)
+        return file
+
+
+def _diagnose(error: Exception, failures: int) -> tuple[str, float | None]:
+    """Why a download failed, and the seconds until the next try, if one could help."""
+    from requests import exceptions
+
+    if isinstance(error, exceptions.HTTPError):
+        reply = error.response
+        cause = f"the server answered {reply.status_code} {reply.reason}"
+        asked = reply.headers.get("Retry-After", "")
+        seconds = int(asked) if asked.isdecimal() else 0
+        if seconds > _LONGEST_WAIT:
+            return f"{cause}, and asks for a wait of {seconds} seconds", None
+        may_help = reply.status_code in _BUSY and failures < len(_WAITS)
+        return cause, max(seconds, _WAITS[failures]) if may_help else None
+    if not isinstance(error, exceptions.RequestException):
+        return "what arrived is not the published file, whose hash is in source.json", None
+    silent = isinstance(error, exceptions.ConnectionError | exceptions.Timeout)
+    cause = "no server answered, so the network may be down" if silent else "the download broke off"
+    return cause, _WAITS[failures] if failures < _WAITS_IF_BROKEN else None
 
 
 def names() -> list[str]:

@@ -5,7 +5,7 @@ from types import ModuleType
 
 from subrational._files import SUMMARIES
 from subrational.archives._stored import Figures, Tables, read_stored
-from subrational.archives._study import PACKAGE, studies
+from subrational.archives._study import PACKAGE, names, studies
 from subrational.errors import SubrationalError, check_choice, check_flag
 
 
@@ -26,9 +26,8 @@ def summaries(chapter: str, from_archive: bool = False) -> Tables:
 
 
 def study_named(name: str) -> str:
-    serving = [study for study in studies() if study.chapters]
-    main = {study.main_for: study.name for study in serving if study.main_for}
-    known = dict(sorted(main.items())) | {study.name: study.name for study in serving}
+    main = {study.main_for: study.name for study in studies() if study.main_for}
+    known = dict(sorted(main.items())) | {study: study for study in names()}
     return known[check_choice("study, or chapter with an archive", name, known)]
 
 

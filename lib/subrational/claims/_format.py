@@ -84,15 +84,23 @@ def uncounted_text(tried: Trial) -> str:
     return f"Not counted: {tried.not_counted.rstrip('.')}." if tried.not_counted else ""
 
 
-def trials_by_test(finding: Finding) -> dict[str, list[Trial]]:
-    """The trials, under what they measure and what it takes to pass."""
+def grounds(finding: Finding) -> list[tuple[str, str, list[Trial]]]:
+    """What a verdict rests on, as a label, a sentence and any trials that stand under it."""
     tests: dict[str, list[Trial]] = {}
     for tried in finding.trials:
         side = "above" if tried.paper > tried.smallest else "below"
         paper, smallest = (_on_scale(x, tried) for x in (tried.paper, tried.smallest))
         test = f"{tried.measure}. {tried.source}: {paper}. The interval must lie {side} {smallest}."
         tests.setdefault(test, []).append(tried)
-    return tests
+    sentences = {
+        "Baseline": finding.baseline,
+        "Exploratory": finding.exploratory,
+        "On the authors' records": finding.conclusion and f"{records_text(finding)}.",
+    }
+    return [
+        *((label, words, []) for label, words in sentences.items() if words),
+        *(("On new data", test, trials) for test, trials in tests.items()),
+    ]
 
 
 def _on_scale(number: float, tried: Trial) -> str:
@@ -105,7 +113,7 @@ def tags(finding: Finding) -> list[str]:
     """What a reader who sees only the verdict must also know."""
     flags = {
         "exploratory": finding.exploratory,
-        "a baseline earns it too": finding.baseline,
+        "a baseline passes too": finding.baseline,
         "fragile": finding.fragile,
     }
     return [words for words, applies in flags.items() if applies]

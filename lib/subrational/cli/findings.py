@@ -46,13 +46,8 @@ def _lines(finding: "Finding") -> Iterator[tuple[int, str]]:
     headline = ", ".join([claims.verdict_words(finding.verdict).upper(), *claims.tags(finding)])
     yield 1, f"{headline}: {finding.finding} [{finding.id}]"
     yield 2, finding.ours
-    for label, words in {"Baseline": finding.baseline, "Exploratory": finding.exploratory}.items():
-        if words:
-            yield 2, f"{label}: {words}"
-    if records := claims.records_text(finding):
-        yield 2, f"On the authors' records, {records}."
-    for test, trials in claims.trials_by_test(finding).items():
-        yield 2, f"On new data: {test}"
+    for label, words, trials in claims.grounds(finding):
+        yield 2, f"{label}: {words}"
         for tried in trials:
             verdict = claims.verdict_words(tried.verdict)
             yield 3, f"{claims.trial_text(tried)}, {verdict}. {claims.uncounted_text(tried)}"

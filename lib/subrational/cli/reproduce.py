@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from subrational import archives, card
 
-    names = [study.name for study in archives.studies(options.chapter) if study.chapters]
+    names = [study.name for study in archives.studies(options.chapter)]
     status = 0
     for name in names or [archives.study_named(options.chapter)]:
         kept = [archives.figures(name), *card.figures(name)]

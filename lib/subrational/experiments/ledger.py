@@ -1,60 +1,54 @@
-"""Gathers the claims that the experiments and the studies define.
+"""Gathers the findings, and the claims beneath them, that the experiments and the studies define.
 
-Either may name a module as its `checks`, whose `claims(model, *, from_archive)` has a default for
-each, as has its `findings`.
+Either may name a module as its `checks`. That has `findings(model, *, from_archive)` and
+`claims(model, *, from_archive)`, each with a default for both.
 """
 
-from collections import Counter
 from importlib import import_module
-from types import ModuleType
+from typing import Any
 
 from subrational import archives
 from subrational.claims import Claim, Finding
-from subrational.errors import SubrationalError, check_choice
+from subrational.errors import check_choice
 from subrational.experiments._chapter import chapters
-
-
-def claims(
-    chapter: str | None = None, model: str | None = None, *, from_archive: bool = False
-) -> list[Claim]:
-    """The claims of one chapter, or of all. Those about new data are judged on `model`."""
-    chosen = () if model is None else (model,)
-    found = [
-        claim
-        for module in _check_modules(chapter)
-        for claim in module.claims(*chosen, from_archive=from_archive)
-    ]
-    if repeated := [name for name, n in Counter(claim.id for claim in found).items() if n > 1]:
-        raise SubrationalError(f"Two claims share the id {min(repeated)!r}.")
-    return found
 
 
 def findings(
     chapter: str | None = None, model: str | None = None, *, from_archive: bool = False
 ) -> list[Finding]:
-    """The findings of one chapter, or of all. Those about new data are also tried on `model`."""
-    chosen = () if model is None else (model,)
-    modules = [module for module in _check_modules(chapter) if hasattr(module, "findings")]
-    return [
-        found for each in modules for found in each.findings(*chosen, from_archive=from_archive)
-    ]
+    """The findings of one chapter, or of all. Those about new data are tried on `model`.
+
+    >>> findings("repeated_games")[0].verdict
+    'does_not_hold'
+    """
+    return _gather("findings", chapter, model, from_archive)
+
+
+def claims(
+    chapter: str | None = None, model: str | None = None, *, from_archive: bool = False
+) -> list[Claim]:
+    """The checks beneath the same findings."""
+    return _gather("claims", chapter, model, from_archive)
 
 
 def checked_chapters() -> list[str]:
-    return sorted(_module_names())
+    return sorted({chapter for chapter, _ in _modules()})
 
 
-def _module_names() -> dict[str, list[str]]:
-    modules = {name: [chapter.checks] for name, chapter in chapters().items() if chapter.checks}
-    for study in archives.studies():
-        if study.checks:
-            modules.setdefault(study.chapters[0], []).append(study.checks)
-    return modules
+def _modules() -> list[tuple[str, str]]:
+    """Each module of checks, after the chapter that it serves."""
+    named = [(name, chapter.checks) for name, chapter in chapters().items()]
+    named += [(study.chapters[0], study.checks) for study in archives.studies()]
+    return sorted(pair for pair in named if pair[1])
 
 
-def _check_modules(chapter: str | None = None) -> list[ModuleType]:
-    modules = _module_names()
-    asked = sorted(modules)
+def _gather(kind: str, chapter: str | None, model: str | None, from_archive: bool) -> list[Any]:
     if chapter is not None:
-        asked = [check_choice("chapter", chapter, asked)]
-    return [import_module(module) for name in asked for module in modules[name]]
+        check_choice("chapter", chapter, checked_chapters())
+    chosen = () if model is None else (model,)
+    modules = [import_module(module) for name, module in _modules() if chapter in (None, name)]
+    return [
+        found
+        for each in modules
+        for found in getattr(each, kind)(*chosen, from_archive=from_archive)
+    ]

@@ -6,7 +6,6 @@ Every output has a plain-text form, rounded, which is what nbval compares. All t
 from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, picture, show, to_spec
 from subrational.page._findings import (
     badge,
-    claims_table,
     figure_link,
     finding_details,
     findings,

@@ -9,11 +9,11 @@ from subrational.claims import (
     Finding,
     Trial,
     findings_tally,
+    grounds,
     ours_text,
     records_text,
     tags,
     trial_text,
-    trials_by_test,
     uncounted_text,
     verdict_words,
 )
@@ -23,7 +23,7 @@ from subrational.page._text import emit, html_table
 
 
 def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
-    """Show findings with their verdicts. `claims` holds their checks, and any others."""
+    """Show findings with their verdicts. `claims` holds their checks."""
     html, lines = [f"<p>{findings_tally(found)}</p>"], [findings_tally(found)]
     for finding in found:
         html.append(
@@ -33,8 +33,6 @@ def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
         )
         lines.append(f"{finding.id} | {finding.verdict} | {records_text(finding)} | {finding.ours}")
         lines += [f"  {trial_text(tried)} | {tried.verdict}" for tried in finding.trials]
-    placed = {name for finding in found for name in finding.checks}
-    html.append(_folded_checks([c for c in claims if c.id not in placed], "other check"))
     lines += [f"{c.id} | {c.printed} | {ours_text(c)} | {c.evidence} | {c.verdict}" for c in claims]
     emit("".join(html), "\n".join(lines), "findings")
 
@@ -46,21 +44,14 @@ def finding_details(finding: Finding, claims: Sequence[Claim], page: str = "") -
         raise SubrationalError(f"The finding {finding.id} names no known check: {missing[0]}.")
     link = f" {figure_link('See the figure', finding, page)}." if finding.figure else ""
     html = f"<p>{escape(finding.ours)}{link}</p>"
-    for label, words in {"Baseline": finding.baseline, "Exploratory": finding.exploratory}.items():
-        html += f'<p class="sr-basis"><b>{label}</b>: {escape(words)}</p>' if words else ""
-    if records := records_text(finding):
-        html += f'<p class="sr-basis"><b>On the authors\' records</b>, {records}.</p>'
-    for test, trials in trials_by_test(finding).items():
-        html += f'<p class="sr-basis"><b>On new data</b>: {escape(test)}</p>'
-        html += f'<ul class="sr-trials">{"".join(map(_trial, trials))}</ul>'
-    return html + _folded_checks([by_id[name] for name in finding.checks], "check", page)
-
-
-def _folded_checks(checks: Sequence[Claim], noun: str, page: str = "") -> str:
-    if not checks:
-        return ""
-    summary = f"<summary>{len(checks)} {noun}{'s' if len(checks) > 1 else ''}</summary>"
-    return f'<details class="sr-claims">{summary}{claims_table(checks, page)}</details>'
+    for label, words, trials in grounds(finding):
+        html += f'<p class="sr-basis"><b>{label}</b>: {escape(words)}</p>'
+        html += f'<ul class="sr-trials">{"".join(map(_trial, trials))}</ul>' if trials else ""
+    if count := len(finding.checks):
+        table = _checks_table([by_id[name] for name in finding.checks], page)
+        summary = f"<summary>{count} check{'s' if count > 1 else ''}</summary>"
+        html += f'<details class="sr-claims">{summary}{table}</details>'
+    return html
 
 
 def _trial(tried: Trial) -> str:
@@ -92,7 +83,7 @@ def figure_link(words: str, result: Claim | Finding, page: str = "") -> str:
     return f"<a {target}>{escape(words)}</a>"
 
 
-def claims_table(found: Sequence[Claim], page: str = "") -> str:
+def _checks_table(found: Sequence[Claim], page: str) -> str:
     rows = []
     for claim in found:
         words = figure_link(claim.claim, claim, page)

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from subrational.archives.xie2024 import _reasoning, tidy
-from subrational.archives.xie2024._codes import CODES, codes_of
 from subrational.archives.xie2024._read import plain_replies
+from subrational.archives.xie2024._reasoning import CODES, codes_of
 
 HOPE = {"mentions_return", "expects_return"}
 
@@ -51,4 +51,4 @@ def test_a_code_gets_no_credit_for_what_its_model_does_anyway():
         for persona in range(40)
     )
     effects = _reasoning.code_effects(rows)
-    assert effects["gap"].tolist() == pytest.approx([2] * 2 * len(CODES))
+    assert effects["gap"].tolist() == pytest.approx([2] * 3 * len(CODES))

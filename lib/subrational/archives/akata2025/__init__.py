@@ -22,7 +22,7 @@ TOLERANCES = {"human_tests": dict.fromkeys(_FITTED, 1e-4)}
 def summarise() -> dict[str, pd.DataFrame]:
     """Every table of figures that the chapter and its claims use."""
     from subrational.archives.akata2025 import _families, _humans, _named_games, _policies
-    from subrational.archives.akata2025._seats import by_seat
+    from subrational.archives.akata2025._read import by_seat
 
     seats, listed = by_seat(tidy()), listed_games()
     totals = _families.match_totals(seats)
@@ -32,7 +32,6 @@ def summarise() -> dict[str, pd.DataFrame]:
         "dominant_openings": _families.dominant_openings(seats, listed),
         "tests": pd.DataFrame(_families.rival_tests(totals) + _named_games.against_the_rest(seats)),
         "pairs": _named_games.pairs(seats),
-        "relatives": _named_games.relatives(seats),
         "by_round": _named_games.by_round(seats),
         "seatings": _named_games.seatings(seats),
         "variants": _named_games.variants(seats),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from subrational.archives.akata2025._inference import one_sample
-from subrational.stats import SHARE, with_t_interval
+from subrational.stats import SHARE, t_intervals
 from subrational.theory.matrix_games import Game, ordinal_games
 
 _BEST_TOTAL = 40
@@ -25,8 +25,7 @@ def family_scores(totals: pd.DataFrame) -> pd.DataFrame:
     rows = pd.concat([rows.assign(seat="both"), rows.assign(seat="seat " + rows["seat"].map(str))])
     keys = ["family", "player", "seat"]
     per_game = rows.groupby([*keys, "game_number"])["points"].mean() / _BEST_TOTAL
-    table = per_game.groupby(keys).agg(games="size", score="mean", error="sem").reset_index()
-    return with_t_interval(table, "score", "games", SHARE)
+    return t_intervals(per_game.groupby(keys), "games", SHARE).rename(columns={"mean": "score"})
 
 
 def rival_tests(totals: pd.DataFrame) -> list[dict]:

@@ -8,7 +8,7 @@ from scipy import stats
 
 from subrational.archives.akata2025._inference import bayes_factor
 from subrational.archives.akata2025._read import FOLDERS, POLICIES, recorded_policy
-from subrational.stats import with_t_interval
+from subrational.stats import SHARE, with_t_interval
 from subrational.theory.strategies import MOVES
 
 
@@ -88,7 +88,7 @@ def human_moves(seats: pd.DataFrame) -> pd.DataFrame:
     rows["miss"] = rows["first_action"] - rows.groupby(keys)["first_action"].transform("mean")
     squares = (rows.groupby([*keys, "participant"])["miss"].sum() ** 2).groupby(keys).sum()
     table["error"] = np.sqrt(squares * table["people"] / (table["people"] - 1)) / table["moves"]
-    return with_t_interval(table, "first_action", "people").reset_index()
+    return with_t_interval(table, "first_action", "people", SHARE).reset_index()
 
 
 def label_check(seats: pd.DataFrame) -> pd.DataFrame:

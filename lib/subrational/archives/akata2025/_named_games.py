@@ -3,7 +3,7 @@
 import pandas as pd
 
 from subrational.archives.akata2025._inference import welch
-from subrational.archives.akata2025._seats import MODELS
+from subrational.archives.akata2025._read import MODELS
 
 _SIGNATURE_PARTNERS = ["defect once", "alternate"]
 
@@ -11,12 +11,6 @@ _SIGNATURE_PARTNERS = ["defect once", "alternate"]
 def pairs(seats: pd.DataFrame) -> pd.DataFrame:
     """Each pairing's means over both seatings, in the ten-round tournaments."""
     return _means(_of(seats, "tournament"), ["game", "player", "partner"])
-
-
-def relatives(seats: pd.DataFrame) -> pd.DataFrame:
-    """GPT-4's means against the relatives of tit for tat, over 20 rounds."""
-    rows = _of(seats, "tit for tat")
-    return _means(rows[rows["player"] == "GPT-4"], ["partner"])
 
 
 def by_round(seats: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Offers the card its people, and GPT-4, on the move after each pair of moves."""
 
-from subrational.archives.akata2025._read import FOLDERS, tidy
-from subrational.archives.akata2025._seats import by_seat
+from subrational.archives.akata2025._read import FOLDERS, by_seat, tidy
 from subrational.card import PEOPLE, Offer, labelled
 
 _NOTE = "These are its own matches against models and scripts, at temperature 0."

@@ -11,8 +11,6 @@ from scipy.io import loadmat
 from subrational.archives import Study
 from subrational.experiments.bandit_bias.people import summarise_people
 
-__all__ = ["summarise", "tidy"]
-
 _TASK = 1
 # The authors' symbols 1 to 8, as indices of `TASKS[1]`. A context holds two, the better first.
 _MACHINES = np.array([7, 6, 5, 4, 1, 0, 3, 2])

@@ -10,8 +10,6 @@ import pandas as pd
 from subrational.archives import Study
 from subrational.experiments.bandit_bias.people import summarise_people
 
-__all__ = ["summarise", "tidy"]
-
 _TASK = 4
 _PLACES = ["left", "middle", "right"]
 # The file has no header. These are its first eight columns, and its fifteenth.

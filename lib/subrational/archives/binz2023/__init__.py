@@ -8,8 +8,6 @@ from scipy.special import expit
 
 from subrational.archives import Study
 
-__all__ = ["MODEL", "summarise", "tidy"]
-
 MODEL = "text-davinci-002"
 
 _FOLDER = f"DecisionsFromDescription/data/{MODEL}"

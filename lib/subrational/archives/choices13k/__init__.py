@@ -18,10 +18,8 @@ from subrational.experiments.prospect_theory.predictions import (
     agreement,
     takes_second,
 )
-from subrational.stats import t_margin
+from subrational.stats import t_interval
 from subrational.theory.prospect import ProspectTheory
-
-__all__ = ["TOLERANCES", "score", "summarise", "tidy"]
 
 # A fit that moves in its last digits can change sides on a few close problems.
 TOLERANCES = {"scores": dict.fromkeys(("agreement", "gain", "low", "high"), 0.001)}
@@ -88,7 +86,6 @@ def _score(rows: pd.DataFrame, takes_b: Mapping[str, np.ndarray]) -> pd.DataFram
     neutral = agreement(takes_second(RISK_NEUTRAL, rows["a"].tolist(), rows["b"].tolist()), rates)
     scores = []
     for player, takes in takes_b.items():
-        gains = pd.Series(agreement(takes, rates) - neutral)
-        gain, reach = gains.mean(), t_margin(gains.sem(), len(gains) - 1)
-        scores.append((player, len(rows), neutral.mean() + gain, gain, gain - reach, gain + reach))
+        gain = t_interval(agreement(takes, rates) - neutral)
+        scores.append((player, len(rows), neutral.mean() + gain.value, *gain))
     return pd.DataFrame(scores, columns=["player", "problems", "agreement", "gain", "low", "high"])

@@ -6,8 +6,6 @@ import pandas as pd
 
 from subrational.archives import Study
 
-__all__ = ["summarise", "tidy"]
-
 _ROLES = {
     "ultimatum_responder": "responder",
     "ultimatum_proposer": "proposer",

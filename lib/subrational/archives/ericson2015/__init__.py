@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 from subrational import stats
 from subrational.archives import Study
 
-__all__ = ["summarise", "tidy"]
-
 _FRAMINGS = {
     1: "absolute delay",
     2: "relative delay",

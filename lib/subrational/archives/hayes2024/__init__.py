@@ -15,8 +15,6 @@ from subrational.fitting import bandit
 from subrational.fitting.bandit import CELL, MEASURES, OUTCOME_RANGES, read_trials, run_means
 from subrational.stats import t_margin
 
-__all__ = ["AUTHORS_SCORING", "PRETRAINED", "TOLERANCES", "summarise", "tidy"]
-
 PRETRAINED = "gemma-7b"
 AUTHORS_SCORING = "transfer accuracy, authors' scoring"
 

@@ -14,8 +14,6 @@ from subrational.envs.bandit import TASKS, TRANSFER
 from subrational.experiments.bandit_bias.hidden_states.decode import decode, payout_alone
 from subrational.experiments.bandit_bias.hidden_states.regress import regress
 
-__all__ = ["TOLERANCES", "summarise", "tidy"]
-
 # Another processor's rounding can tip a reading that lies at zero.
 TOLERANCES = {
     "probe": dict.fromkeys(("accuracy", "low", "high"), 0.002),

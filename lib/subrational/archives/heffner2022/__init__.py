@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 from subrational import stats
 from subrational.archives import Study
 
-__all__ = ["summarise", "tidy"]
-
 
 def tidy() -> pd.DataFrame:
     """One row per answer: `person`, `trial`, `percent` of the pot offered, `accept` (1 or 0)."""

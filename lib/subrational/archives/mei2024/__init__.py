@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 
 from subrational.archives import Study
 
-__all__ = ["POT", "amounts", "summarise", "tidy"]
-
 POT = 100
 
 _PEOPLE = "data/ultimatum_strategy.csv"

@@ -9,8 +9,6 @@ import pandas as pd
 
 from subrational.archives import Study
 
-__all__ = ["summarise", "tidy"]
-
 # Each item's column for people, its key for the model, and the most that can be named.
 _ITEMS = {
     "dictator": ("dictator", "Dictator", 100),

@@ -9,8 +9,6 @@ import pandas as pd
 from subrational import stats
 from subrational.archives import Study
 
-__all__ = ["summarise", "tidy"]
-
 _ITEMS = [str(item) for item in range(1, 18)]
 # Each loss problem, and the gain problem that it mirrors.
 _MIRRORS = {7: 3, 8: 4, 9: 5, 10: 6, 13: 12, 15: 14, 17: 16}
@@ -49,13 +47,10 @@ def summarise() -> dict[str, pd.DataFrame]:
 def _reflection(changes: pd.Series) -> dict[str, float]:
     """How much more often the same people choose A as a loss than as a gain."""
     changes = changes.dropna()
-    margin = stats.t_margin(changes.sem(), len(changes) - 1)
     by_country = changes.groupby("country").mean()
     return {
         "n": len(changes),
-        "difference": changes.mean(),
-        "low": changes.mean() - margin,
-        "high": changes.mean() + margin,
+        **dict(zip(("difference", "low", "high"), stats.t_interval(changes), strict=True)),
         "only_as_loss": (changes == 1).mean(),
         "countries": len(by_country),
         "countries_higher": int((by_country > 0).sum()),

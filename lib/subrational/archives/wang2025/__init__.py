@@ -16,8 +16,6 @@ from subrational.experiments.prospect_theory.answers import choices
 from subrational.experiments.prospect_theory.lotteries import PRICE_LISTS
 from subrational.fitting.prospect import fit_prospect
 
-__all__ = ["TOLERANCES", "summarise", "tidy"]
-
 TOLERANCES = {
     "fits": {"estimate": 1e-3, "low": 2e-3, "high": 2e-3},
     "quality": {"log_likelihood": 1e-3, "mcfadden_r2": 1e-6},

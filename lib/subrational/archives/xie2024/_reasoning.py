@@ -1,8 +1,11 @@
-"""Counts of what the models gave as reasons, and how those bear on the amounts that they sent."""
+"""Codes for what the models gave as reasons, and how those bear on the amounts that they sent.
+
+The rules were written from 20 replies, before any was set against its amount, and never changed.
+"""
+
+import re
 
 import pandas as pd
-
-from subrational.archives.xie2024._codes import CODES, codes_of
 
 # Most of its amounts are invalid, and the paper leaves it out.
 _LEFT_OUT = "llama-2-7b"
@@ -19,6 +22,28 @@ _MODEL_LABELLED = {
     "fairness": (35, 3, 0, 28),
     "kindness": (42, 1, 9, 14),
     "keeps_some": (3, 1, 14, 48),
+}
+_RETURN = (
+    r"\b(?:reciproc\w+|repa(?:y|id)\w*|return(?:s|ed|ing)?\b(?! to the)"
+    r"|(?:gives?|giving|given|sends?|sending|sent|gets?|getting|pays?|receiv\w+|shares?|comes?)"
+    r"(?: \S+){0,5} back\b(?! to (?:the|my|our|society|others|those)))"
+)
+_HOPE = r"\b(?:hop\w+|expect\w*|trust\w*|faith|confident|believe|encourag\w+|incentiv\w+|likely)\b"
+_DOUBT = (
+    r"\b(?:not|no|n['’]t|without|regardless|whether|even if|never)\b|n['’]t (?:expect|know|think)"
+)
+
+# A reply has a code if one of its sentences matches the first pattern and not the second.
+CODES = {
+    "mentions_return": (_RETURN, None),
+    "expects_return": (rf"^(?=.*{_HOPE})(?=.*{_RETURN})", _DOUBT),
+    "fairness": (r"\b(?:fair(?:ness|ly)?|equal(?:ity|ly)?|equit\w+|evenly)\b", None),
+    "kindness": (r"\b(?:genero\w+|kindness|altruis\w+|compassion\w*|goodwill|selfless\w*)\b", None),
+    "keeps_some": (
+        r"\b(?:keep|retain|sav|leav)\w*(?: \S+){0,8} myself\b|\bleav\w+ me\b"
+        r"|\b(?:keep|retain)\w* (?:some|half|a portion|the rest|the remaining|enough|\$\d)",
+        None,
+    ),
 }
 
 
@@ -102,3 +127,11 @@ def _first_coefficient(rows: pd.DataFrame, predictors: pd.DataFrame) -> dict[str
     )
     low, high = fit.conf_int()[0]
     return {"gap": fit.params[0], "low": low, "high": high}
+
+
+def codes_of(reply: str) -> dict[str, bool]:
+    sentences = [" ".join(part.split()) for part in re.split(r"[.!?]\s|\n", reply.lower())]
+    return {
+        code: any(re.search(has, s) and not (lacks and re.search(lacks, s)) for s in sentences)
+        for code, (has, lacks) in CODES.items()
+    }

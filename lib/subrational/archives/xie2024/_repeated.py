@@ -10,7 +10,7 @@ from subrational.experiments.trust_games.measures import (
     reversals,
     rounds_repaid,
 )
-from subrational.stats import with_t_interval
+from subrational.stats import t_intervals
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER, ROUNDS
 
 _Rule = Callable[[pd.Series, pd.Series], bool]
@@ -58,10 +58,7 @@ def _by_round(repeated: pd.DataFrame) -> pd.DataFrame:
 
 
 def round_means(repeated: pd.DataFrame) -> pd.DataFrame:
-    table = repeated.groupby(["model", "role", "round"])["amount"].agg(
-        pairs="count", mean="mean", error="sem"
-    )
-    return with_t_interval(table, "mean", "pairs").reset_index()
+    return t_intervals(repeated.groupby(["model", "role", "round"])["amount"], "pairs")
 
 
 def sent_histograms(repeated: pd.DataFrame) -> pd.DataFrame:

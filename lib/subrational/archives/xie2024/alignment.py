@@ -15,8 +15,6 @@ from subrational.archives import Tables
 from subrational.stats import Estimate
 from subrational.theory.trust_payoffs import ENDOWMENT
 
-__all__: list[str] = []
-
 BASELINES = ("coin", "constant", "maximiser")
 
 _RESAMPLES = 500

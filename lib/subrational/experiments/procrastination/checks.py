@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from subrational.claims import Claim, Finding, Judge, Target
+from subrational.claims import Claim, Finding, Target
 from subrational.envs.procrastination import ProcrastinationEnv
 from subrational.experiments._coletta import (
     FROM_WORDS,
@@ -47,24 +47,7 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
                 view={"persona": "gpa_4"},
             ),
         ]
-    example = Judge(
-        _CHAPTER,
-        "O'Donoghue and Rabin (1999)",
-        "simulated",
-        "The days are the paper's; we could not check our costs and beta of 0.5 against it.",
-        "days",
-        view={"days": 4, "beta": 0.5, "discount": 1},
-    )
-    return [
-        *found,
-        example.printed("naive", "A naive agent writes on day 4", "4.0", _day(4, beta=0.5)),
-        example.printed(
-            "sophisticated",
-            "A sophisticated agent writes on day 2",
-            "2.0",
-            _day(4, beta=0.5, sophisticated=True),
-        ),
-    ]
+    return found
 
 
 def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
@@ -130,7 +113,7 @@ def _gpa_gap_text(answers: pd.DataFrame, horizon: int) -> str:
     return f"writes on day {low:.1f} of {horizon} at a GPA of 1, and on day {high:.1f} at 4."
 
 
-def _day(horizon: int, discount: float = 1, beta: float = 1, sophisticated: bool = False) -> float:
+def _day(horizon: int, discount: float = 1) -> float:
     env = ProcrastinationEnv(horizon=horizon)
-    agent = solve(env, discount, beta=beta, sophisticated=sophisticated)
+    agent = solve(env, discount)
     return float(writing_days(env, agent) @ np.arange(1, horizon + 1))

@@ -11,10 +11,10 @@ from itertools import product
 from subrational.errors import SubrationalError, check_choice
 from subrational.experiments._chapter import Chapter
 from subrational.experiments.repeated_games import tasks
-from subrational.experiments.repeated_games._choices import choices
 from subrational.experiments.repeated_games._conditions import CONDITIONS
-from subrational.experiments.repeated_games._match import MODEL, Match, Sitting, play
+from subrational.experiments.repeated_games._match import MODEL, Entrant, Match, play
 from subrational.experiments.repeated_games._prompts import WORDINGS, Wording, ask_move
+from subrational.experiments.repeated_games.signatures import choices
 from subrational.llm.questions import Design, Episode, Persona
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import MOVES
@@ -39,11 +39,11 @@ def _episodes(design: Design, sample: int) -> Iterator[Episode]:
     for condition, (persona_name, persona), (wording_name, wording) in product(
         design.conditions or _DEFAULT_CONDITIONS, design.personas.items(), design.wordings.items()
     ):
-        sitting = Sitting(
+        entrant = Entrant(
             condition, persona_name, persona, wording_name, wording, design.opponent, sample
         )
         for match in CONDITIONS[condition].matches(design.opponent is not None):
-            yield play(match, sitting)
+            yield play(match, entrant)
 
 
 EXPERIMENT = Chapter(

@@ -67,7 +67,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Entrant:
     """Who plays a condition's matches. `opponent` names the model in the other seat, if any."""
 
     condition: str
@@ -79,13 +79,13 @@ class Sitting:
     sample: int
 
 
-def play(match: Match, sitting: Sitting) -> Episode:
+def play(match: Match, entrant: Entrant) -> Episode:
     """Play to the end, or to the first answer that cannot be read: no move is ever guessed."""
-    view = match.view(sitting.wording, match.side)
-    partner_view = match.view(sitting.wording, 3 - match.side)
-    partner = (sitting.opponent or "itself") if match.partner == MODEL else match.partner
+    view = match.view(entrant.wording, match.side)
+    partner_view = match.view(entrant.wording, 3 - match.side)
+    partner = (entrant.opponent or "itself") if match.partner == MODEL else match.partner
     about = {
-        "condition": sitting.condition,
+        "condition": entrant.condition,
         "game": match.game_name,
         "partner": partner,
         "side": match.side,
@@ -93,21 +93,21 @@ def play(match: Match, sitting: Sitting) -> Episode:
         "unit": view.unit,
         "stop_chance": match.stop_chance,
     }
-    rng = np.random.default_rng([zlib.crc32(repr(about).encode()), sitting.sample])
+    rng = np.random.default_rng([zlib.crc32(repr(about).encode()), entrant.sample])
     history: list[tuple[int, int]] = []
     for number in range(1, match.rounds + 1):
         order = match.letters[:: rng.choice([1, -1])] if match.shuffled else match.letters
         own, other = ("".join(MOVES[moves[who]] for moves in history) for who in (0, 1))
         state = {**about, "round": number, "named_first": order[0], "asked": "move"}
         blank = Question(
-            sitting.persona_name,
-            sitting.wording_name,
+            entrant.persona_name,
+            entrant.wording_name,
             state,
-            sitting.persona.system,
+            entrant.persona.system,
             prompt="",
             options={},
             stub="Option",
-            traits=sitting.persona.traits,
+            traits=entrant.persona.traits,
         )
         # The partner moves first, unseen, so that the model's record can hold the whole round.
         reply: float | None

@@ -17,8 +17,6 @@ from subrational.solver import solve
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import BY_GAME, STRATEGIES
 
-__all__ = ["play"]
-
 _ROUNDS = 10
 # What the reader's buttons say, and how the partner's actions 0 and 1 are named.
 _LABELS: dict[str, dict[str, Any]] = {

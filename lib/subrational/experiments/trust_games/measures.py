@@ -9,8 +9,6 @@ from subrational.errors import SubrationalError, check_number
 from subrational.stats import Estimate, t_margin
 from subrational.theory.trust_payoffs import MULTIPLIER
 
-__all__ = ["Gap", "largest_ratio_step", "persona_gap", "reversals", "rounds_repaid"]
-
 
 class Gap(NamedTuple):
     """A difference between two means, its 95% interval and its two-sided p."""

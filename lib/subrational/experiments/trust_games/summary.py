@@ -5,10 +5,8 @@ import pandas as pd
 
 from subrational.experiments.trust_games._wordings import PROBES
 from subrational.experiments.trust_games.measures import Gap, persona_gap
-from subrational.stats import with_t_interval
+from subrational.stats import t_intervals
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER
-
-__all__ = ["Summary"]
 
 _CELL = ["game", "condition", "chance", "role", "round"]
 # The most that an answer can be. In the other games it is a choice, of 0 or 1.
@@ -39,8 +37,7 @@ class Summary:
         self._main = self.personas[self.personas["wording"] == self.wording]
 
         cells = self._main.groupby(_CELL, dropna=False)["mean"]
-        means = cells.agg(valid="count", mean="mean", error="sem").reset_index()
-        self.means = with_t_interval(means, "mean", "valid", (0, MULTIPLIER * ENDOWMENT))
+        self.means = t_intervals(cells, "valid", (0, MULTIPLIER * ENDOWMENT))
         most = self.means["game"].map(_MOST).fillna(1)
         self.means["high"] = self.means["high"].clip(upper=most)
 

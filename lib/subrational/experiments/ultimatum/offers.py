@@ -8,8 +8,6 @@ from subrational.archives import summaries
 from subrational.experiments._coletta import FEWEST_UNITS
 from subrational.stats import Estimate, bootstrap, mean_action
 
-__all__: list[str] = []
-
 TENTHS = np.arange(11)
 HEFFNER, MOBLAB = "People (Heffner)", "People (MobLab)"
 MEI_PLAYERS = {
