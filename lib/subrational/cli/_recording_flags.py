@@ -12,12 +12,15 @@ _PASSED_ON = (
     *("local", "base_url", "samples", "personas", "wordings", "prompts"),
     *("name", "cache", "concurrency", "max_requests", "timeout", "retries", "dry_run"),
     *("precision", "device", "revision", "structured", "population", "template"),
+    *("api_key_env", "same_model", "traits"),
 )
 
 
 def add_recording_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reaching the model").add_argument
     add("--base-url", metavar="URL", help="an OpenAI-compatible server, or set OPENAI_BASE_URL")
+    add("--api-key-env", metavar="NAME", help="the variable that holds that server's key")
+    add("--same-model", action="store_true", help="resume though the server or its model changed")
     add("--local", action="store_true", help="run it in this process and read its logits")
     add("--precision", choices=("float32", "bfloat16", "int8"), help="of a local model (float32)")
     add("--device", metavar="NAME", help="of a local model: cpu (the default), cuda or mps")
@@ -31,6 +34,8 @@ def add_recording_arguments(parser: argparse.ArgumentParser) -> None:
     add("--prompts", metavar="FILE", help="your own personas, wordings and spellings, in YAML")
     add("--population", metavar="FILE", help="a table with a row for each persona")
     add("--template", metavar="TEXT", help="their text, as in 'You are {age} years old.'")
+    kept = "another of its columns to store; may be repeated"
+    add("--trait", dest="traits", action="append", metavar="COLUMN", help=kept)
     pair: dict[str, Any] = {"nargs": 2, "action": "append", "default": []}
     add("--set", **pair, metavar=("NAME", "VALUE"), help="a parameter, such as pot or stake")
     add("--structured", action="store_true", help="hold a server to a schema of the legal answers")
@@ -46,7 +51,7 @@ def add_recording_arguments(parser: argparse.ArgumentParser) -> None:
     add("--setting", **pair, metavar=("FIELD", "VALUE"), help="any other field, as JSON or text")
 
     add = parser.add_argument_group("running and storing").add_argument
-    add("--dry-run", action="store_true", help="count requests and tokens, and send nothing")
+    add("--dry-run", action="store_true", help="show a prompt and the cost, and send nothing")
     add("--max-requests", type=int, metavar="N", help="send at most this many, retries included")
     add("--concurrency", type=int, metavar="N", help="requests under way at once (8)")
     add("--timeout", type=float, metavar="SECONDS", help="for one attempt (600)")

@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
 def _forecast(report: "Report") -> str:
     return (
         f"Dry run: {report.requests:,} requests, about {report.prompt_tokens:,} prompt tokens. "
-        f"Answers stored: {report.stored:,}; missing: {report.missing:,}."
+        f"Answers stored: {report.stored:,}; missing: {report.missing:,}.\n{report.preview}"
     )
 
 
@@ -55,7 +55,7 @@ def _summary(report: "Report", options: argparse.Namespace, experiment: "Experim
     if set(report.served_models) - {options.model, options.opponent}:
         lines.append(f"Answered by: {', '.join(map(repr, report.served_models))}.")
     if report.outcomes.keys() - {"answered"}:
-        listing = ["subrational", "unreadable", options.chapter, *_where(options, "--model")]
+        listing = ["subrational", "unreadable", experiment.name, *_where(options, "--model")]
         lines.append(f"To see the replies that gave no answer: {shlex.join(listing)}")
     if report.prompt_tokens or report.completion_tokens:
         lines.append(
@@ -76,6 +76,7 @@ def _next_command(options: argparse.Namespace, experiment: "Experiment") -> list
         return ["subrational", "run", experiment.name, *_where(options, "-p", "model")]
     stored = _where(options, "--model")
     if experiment.people is not None:
+        stored += ["--encoding", options.encoding] if options.encoding else []
         return ["subrational", "card", "--experiment", options.chapter, *stored, "--stored"]
     return ["subrational", "export", experiment.name, *stored]
 

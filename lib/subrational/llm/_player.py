@@ -38,7 +38,18 @@ def as_player(
         table: loaded answers of one model, persona and wording.
         state: the columns that the player sees, named as in the environment's states.
         actions: every legal action, in the order of the environment's.
+
+    >>> from subrational import llm
+    >>> fair = llm.load("ultimatum", personas="fair", wordings="classic")
+    >>> llm.as_player(fair, state=["offer"]).probabilities({"offer": 5}).tolist()
+    [0.0, 1.0]
     """
+    for name in table.attrs.get("settings", {}):
+        if name in table and name not in state and table[name].nunique() > 1:
+            raise SubrationalError(
+                f"These answers were given at several values of {name}. Keep one, as in "
+                f"table[table[{name!r}] == {table[name].tolist()[0]!r}], or add it to the state."
+            )
     for column in ("model", "persona", "wording"):
         if len(names := table[column].unique()) != 1:
             raise SubrationalError(

@@ -8,12 +8,17 @@ from scipy.special import betaln
 
 from subrational.errors import SubrationalError
 from subrational.llm._reading import ANSWERED, CUT_OFF, REFUSED, UNREADABLE
-from subrational.llm.store.format import POPULATION, RESERVED
-from subrational.llm.store.table import main_wording
+from subrational.llm.store.format import RESERVED
+from subrational.llm.store.table import main_wording, roles
 
 
 def outcomes(table: pd.DataFrame) -> pd.DataFrame:
-    """One row per model: its answers, the share of each way to fail, and the mean leftover mass."""
+    """One row per model: its answers, the share of each way to fail, and the mean leftover mass.
+
+    >>> from subrational import llm
+    >>> llm.outcomes(llm.load("gamble"))[["answers", "unreadable"]].to_dict("records")
+    [{'answers': 280, 'unreadable': 0.0}]
+    """
     records = table.drop_duplicates(["model", "record"])
     failed = {name: records["outcome"] == name for name in (UNREADABLE, REFUSED, CUT_OFF)}
     by_model = records.assign(**failed).groupby("model", sort=False)
@@ -30,6 +35,12 @@ def unreadable(table: pd.DataFrame) -> pd.DataFrame:
     return listed.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
 
+def excerpt(text: str, width: int = 160) -> str:
+    """Both ends of `text` on one line, quoted so that no control code reaches a terminal."""
+    half = width // 2
+    return repr(text if len(text) <= width else f"{text[:half]} ... {text[-half:]}")
+
+
 def sensitivity(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFrame:
     """How far each factor moves each model's answers, from 0 (not at all) to 1 (completely).
 
@@ -42,6 +53,10 @@ def sensitivity(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFram
 
     `noise` is the distance to expect if the factor did nothing: its mean over every way to deal two
     cells' answers between them. Probabilities from logits have none.
+
+    >>> from subrational import llm
+    >>> llm.sensitivity(llm.load("ultimatum"))["factor"].tolist()
+    ['state', 'persona', 'swapped', 'disguised']
     """
     baseline = baseline or main_wording(table)
     rows = []
@@ -51,18 +66,12 @@ def sensitivity(table: pd.DataFrame, baseline: str | None = None) -> pd.DataFram
                 f"{model!r} has no answers in the wording {baseline!r} to compare with. Record it, "
                 f"or choose a baseline from: {', '.join(wordings)}."
             )
-        answers = _pooled(answers).assign(_state=_state_numbers(answers))
+        answers = answers.assign(persona=roles(answers), _state=_state_numbers(answers))
         for factor, pairs in _factors(answers[answers["outcome"] == ANSWERED], baseline):
             if len(pairs):
                 distance, noise = pairs.mean(axis=0).tolist()
                 rows.append((model, factor, distance, len(pairs), noise))
     return pd.DataFrame(rows, columns=["model", "factor", "distance", "comparisons", "noise"])
-
-
-def _pooled(answers: pd.DataFrame) -> pd.DataFrame:
-    if POPULATION not in answers or "states" not in answers.attrs:
-        return answers
-    return answers.assign(persona=answers[POPULATION].fillna(answers["persona"]))
 
 
 def _state_numbers(answers: pd.DataFrame) -> "pd.Series[int] | int":

@@ -49,12 +49,49 @@ def test_a_yaml_game_records_loads_by_name_and_names_a_next_command_that_works(c
     assert "in {brackets}" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.filterwarnings("ignore:.*read as cp1252")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_as_an_editor_saves_it(encoding):
     Path("clean.yaml").write_text(GAME, encoding="utf-8")
     Path("saved.YML").write_bytes(GAME.replace("\n", "\r\n").encode(encoding))
     assert asked("saved.YML") == asked("clean.yaml")
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("cp1252", "Café"), ("cp1251", "Кафе")])
+def test_an_older_encoding_must_be_named_and_then_spares_a_unicode_file(encoding, word):
+    Path("clean.yaml").write_text(GAME.replace("Café", word), encoding="utf-8")
+    Path("old.yaml").write_text(GAME.replace("Café", word), encoding=encoding)
+    with pytest.raises(SubrationalError, match="--encoding"):
+        experiments.get("old.yaml")
+    for name in ("old.yaml", "clean.yaml"):
+        assert asked(experiments.get(name, encoding=encoding)) == asked("clean.yaml")
+
+
+def test_states_are_sent_as_typed_and_stored_as_numbers():
+    states = "states: {x: [2.50, 007, 1e3, 0x10, True, '08', 2_000]}"
+    answers = "answers: {True: 1, False: 0}\nmaximiser: True"
+    Path("a.yaml").write_text(f"name: a\nprompt: '{{x}}'\n{states}\n{answers}")
+    questions = asked("a.yaml")
+    assert " ".join(each.prompt for each in questions) == "2.50 007 1e3 0x10 True 08 2_000"
+    assert [each.state["x"] for each in questions] == [2.5, 7, 1000.0, 16, True, "08", 2000]
+    assert experiments.get("a.yaml").maximiser == 1
+
+
+def test_a_range_can_end_at_a_state():
+    Path("a.yaml").write_text(GAME.replace("to: 20", "to: endowment"), encoding="utf-8")
+    with FakeServer("Answer: 20") as server:
+        llm.record("a.yaml", "m", base_url=server.url, samples=1)
+    outcomes = llm.load("a.yaml", "m").set_index("endowment")["outcome"]
+    assert outcomes.to_dict() == {10: "unreadable", 20: "answered"}
+
+
+def test_a_dry_run_shows_what_yaml_made_of_the_prompt_and_the_states(capsys):
+    prompt = 'prompt: Pay {fee} in round #2?\nwordings: {red: "\\e[31m{fee}"}'
+    states = "states: {fee: [$1,000, $2,500]}"
+    Path("a.yaml").write_text(f"name: a\n{prompt}\n{states}\nanswers: {{no: 0, yes: 1}}")
+    assert main(["record", "a.yaml", "--model", "m", "--local", "--dry-run"]) == 0
+    shown = capsys.readouterr().out
+    assert "  Pay $1 in round\n" in shown and "fee (4): $1 | 0 | $2 | 500" in shown
+    assert "\\x1b[31m$1" in shown
 
 
 def test_words_stay_words_and_every_combination_is_asked():
@@ -82,6 +119,10 @@ def test_words_stay_words_and_every_combination_is_asked():
         ("[10, 20]", f"{[*range(101)]}, b: {[*range(101)]}", "states: 10,201 combinations"),
         ("to: 20", "to: -1", "answers: to must be a whole number of at least 1"),
         ("to: 20", "to: 1000000000", "answers: the range is over the limit"),
+        ("to: 20", "to: endowmnet", "answers: Unknown state.*Did you mean 'endowment'"),
+        ("to: 20}", "to: endowment}\nmaximiser: 20", "maximiser: Unknown answer"),
+        ("states:", "wordings: {b: '{x}'}\nstates:", "wordings: b: {x} is not one of"),
+        ("states:", "people: [a]\nstates:", "people: it must be text"),
         ("to: 20", "until: 20", "answers: Unknown key 'until'"),
         ("{from: 0, to: 20}", "[keep, give]", "answers: it must have the form"),
         ("{from: 0, to: 20}", "{keep: 0, give: all}", "answers: the action of 'give'"),

@@ -2,6 +2,7 @@ import pytest
 
 from subrational import SubrationalError, llm
 from subrational.errors import SubrationalWarning
+from subrational.llm.store.table import roles
 from support.fake_server import FakeServer
 
 TEMPLATE = "You are {Age} years old, number {id}."
@@ -40,7 +41,7 @@ def test_the_usual_requests_are_spread_evenly(record, server, size):
 
 
 def test_columns_become_traits(record):
-    row = record(11, samples=1).set_index("persona").loc["town/6"]
+    row = record(11, samples=1, traits="Weight").set_index("persona").loc["town/6"]
     assert row["system"] == "You are 21 years old, number 5."
     assert [row[name] for name in ("population", "age", "own_weight", "weight")] == [
         *("town", 21, 65, 1)
@@ -97,10 +98,57 @@ def test_a_population_is_one_persona_in_the_sensitivity(record, server):
         ({"template": "You are old."}, "must name a column"),
         ({"template": "You are {age."}, "must name a column"),
         ({"text": "id,age\n1,30\n2,\n3,40"}, "Line 3 has no age"),
-        ({"text": "id,age,offer\n1,30,1\n2,40,2"}, "'offer' cannot name a trait"),
+        ({"text": "id,age\n1,30\n2,#REF!"}, "#REF!"),
+        ({"traits": "rol"}, "for --trait.*Did you mean 'role'"),
     ],
 )
 def test_a_mistake_is_named_before_any_request(record, server, options, message):
     with pytest.raises(SubrationalError, match=message):
         record(2, **options)
     assert not server.requests
+
+
+TOWN = "name,email,age,region\nAda Byron,ada@example.org,34,north\nBo Chen,bo@example.org,61,south"
+AGED = {"template": "You are {age}.", "samples": 1}
+
+
+def test_only_the_columns_used_or_named_are_stored(record, tmp_path):
+    assert "region" not in record(2, text=TOWN, **AGED)
+    assert set(record(2, text=TOWN, traits="region", **AGED)["region"]) == {"north", "south"}
+    stored = "".join(path.read_text() for path in (tmp_path / "cache").glob("*/*"))
+    assert "Byron" not in stored and "example.org" not in stored
+
+
+def test_a_row_is_sent_as_typed_and_its_traits_are_numbers(record):
+    text = 'zip,income,tax\n02134,"$45,000",25%\n94110,"$9,500",7.50%'
+    table = record(2, text=text, template="{zip} {income} {tax}", samples=1)
+    assert set(zip(table["system"], table["zip"], table["income"], strict=True)) == {
+        ("02134 $45,000 25%", "02134", 45000),
+        ("94110 $9,500 7.50%", "94110", 9500),
+    }
+
+
+def test_a_column_named_like_a_state_or_a_parameter_gets_a_prefix(record):
+    table = record(1, text="age,offer,pot\n30,77,99", traits=["offer", "pot"], **AGED)
+    assert sorted(table["offer"]) == [*range(11)] and table.attrs["settings"] == {"pot": 10}
+    assert table[["own_offer", "own_pot"]].drop_duplicates().to_numpy().tolist() == [[77, 99]]
+
+
+def test_the_file_counts_as_it_now_is(record, server):
+    options = AGED | {"traits": "region"}
+    whole = record(2, text=TOWN, **options)
+    corrected = record(2, text=TOWN.replace("north", "east"), **options)
+    assert set(corrected["region"]) == {"east", "south"} and len(server.requests) == 11
+    assert record(2, text=TOWN, **options).equals(whole)
+
+    shorter = record(1, text=TOWN.rpartition("\n")[0], **options)
+    assert set(shorter["persona"]) == {"town/1"} and sorted(shorter["offer"]) == [*range(11)]
+    assert len(server.requests) == 11 + (whole["persona"] == "town/2").sum()
+    assert set(record(2, text=TOWN, **options)["persona"]) == {"town/1", "town/2"}
+    with pytest.raises(SubrationalError, match=r"another text for 'town/1'.*'You are 35\.'"):
+        record(2, text=TOWN.replace("34", "35"), wordings="swapped", **options)
+
+
+def test_a_population_and_a_persona_of_one_name_stay_apart(record):
+    table = record(2, text=TOWN, personas={"town": "You are the town."}, **AGED)
+    assert roles(table).value_counts().to_dict() == {"town": 11, "town (population)": 11}

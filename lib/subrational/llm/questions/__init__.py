@@ -1,6 +1,8 @@
 """How an experiment is declared and found. `subrational.experiments` offers these to users."""
 
 from subrational.llm.questions._declaration import (
+    NO_PERSONA,
+    SOMEONE,
     USUAL_WORDING,
     Design,
     Episode,
@@ -12,11 +14,20 @@ from subrational.llm.questions._declaration import (
 from subrational.llm.questions._one_shot import (
     Prompts,
     compose,
+    fill,
+    placeholders,
     single_questions,
     swap_order,
     two_answers,
 )
-from subrational.llm.questions._registry import Source, book_names, get, is_file, names
+from subrational.llm.questions._registry import (
+    Source,
+    belongs_to_book,
+    book_names,
+    get,
+    is_file,
+    names,
+)
 from subrational.llm.questions._task import (
     BOOK_TASKS,
     LETTERS,

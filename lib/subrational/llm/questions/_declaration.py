@@ -9,6 +9,10 @@ from subrational.errors import check_choice
 from subrational.llm.questions._task import CardTask
 
 USUAL_WORDING = "classic"
+# The persona of a model that answers as itself.
+NO_PERSONA = "none"
+# Stands for a persona's text while an experiment writes a question that many personas share.
+SOMEONE = "\x00persona\x00"
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,10 @@ class Question:
     marker: str = ""
     seat: int = 0
     traits: Mapping[str, Any] = field(default_factory=dict)
+
+    def any_action(self) -> float:
+        """A legal action, with which to play on when nobody is asked."""
+        return next(iter(self.options.values()), (self.bounds or (0,))[0])
 
 
 # An episode yields a question and is sent the action played, or None if no answer could be read.

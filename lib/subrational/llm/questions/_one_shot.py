@@ -1,5 +1,6 @@
 """What the experiments that ask single questions have in common."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from string import Formatter
 from typing import Any
@@ -9,6 +10,8 @@ from subrational.llm.questions._declaration import Design, Episode, Persona, Que
 
 # For one persona and wording: each state, with its prompt and its legal answers.
 Prompts = Iterable[tuple[Mapping[str, Any], str, Mapping[str, float]]]
+
+_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
 def single_questions(
@@ -53,6 +56,27 @@ def compose(situation: str, question: str, **values: object) -> str:
         f"The wording {template!r} must use at least one of {choices} and no other placeholder. "
         "Write a literal brace twice."
     )
+
+
+def placeholders(template: str) -> list[str]:
+    """The names in braces."""
+    return [found[1].strip() for found in _BRACES.finditer(template) if found[1]]
+
+
+def fill(template: str, texts: Mapping[str, str]) -> str:
+    """Not `str.format`, which would also follow attributes and pad to any width."""
+
+    def text(found: re.Match[str]) -> str:
+        if found[0] in ("{{", "}}"):
+            return found[0][0]
+        if found[1] is None or found[1].strip() not in texts:
+            known = ", ".join(f"{{{name}}}" for name in texts) or "none"
+            raise SubrationalError(
+                f"{found[0]} is not one of the placeholders ({known}). Write a literal brace twice."
+            )
+        return texts[found[1].strip()]
+
+    return _BRACES.sub(text, template)
 
 
 def two_answers(no: str, yes: str) -> dict[str, float]:

@@ -35,6 +35,11 @@ def book_names() -> list[str]:
     return [name for name in names() if _is_built_in(_offered()[name])]
 
 
+def belongs_to_book(name: str) -> bool:
+    """Whether the name is a chapter's, or one that the card stores its own answers under."""
+    return name.lower() in (*book_names(), *_RESERVED)
+
+
 def _is_built_in(entry: EntryPoint) -> bool:
     return entry.module.startswith("subrational.")
 
@@ -96,7 +101,7 @@ def _from_file(path: Path, encoding: str | None) -> Experiment:
         raise SubrationalError(
             f"name: {experiment.name!r} must be up to 64 letters, digits, underscores or hyphens."
         )
-    if experiment.name.lower() in (*book_names(), *_RESERVED):
+    if belongs_to_book(experiment.name):
         raise SubrationalError(f"name: {experiment.name!r} belongs to the book. Choose another.")
     if experiment.people is None:
         return experiment

@@ -1,16 +1,18 @@
 """An experiment with no code: one prompt, the states to fill into it, and the legal answers."""
 
 import math
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
+
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
 from subrational.llm.questions._declaration import (
+    NO_PERSONA,
     Design,
     Episode,
     Experiment,
@@ -18,15 +20,22 @@ from subrational.llm.questions._declaration import (
     Question,
     ask_once,
 )
-from subrational.tables.yaml_text import read_yaml
+from subrational.llm.questions._one_shot import fill, placeholders
+from subrational.tables.yaml_text import read_yaml, value_of
 
 MAX_STATES = 10_000
 MAX_ANSWERS = 1001
 
-_REQUIRED = ("name", "prompt", "answers")
-_KEYS = (*_REQUIRED, "states", "wordings", "people", "maximiser")
 _MAIN = "main"
-_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_ENDS = ("from", "to")
+# What each key must hold, for the message when it holds something else.
+_FORMS = {
+    "states": "have the form {name: [value, value]}",
+    "answers": "have the form {from: 0, to: 20} or {word: action, word: action}",
+    "wordings": "have the form {name: prompt}",
+}
+
+_Answers = tuple[dict[str, float], tuple[int, int] | None]
 
 
 @dataclass(frozen=True)
@@ -36,123 +45,138 @@ class Wording:
     prompt: str
 
 
-def read_experiment(path: Path, encoding: str | None) -> Experiment:
-    form = read_yaml(path, encoding)
-    if not isinstance(form, dict):
-        raise SubrationalError(f"The file must be `key: value` lines with {', '.join(_REQUIRED)}.")
-    for key in form:
-        check_choice("key", key, _KEYS)
-    for key in _REQUIRED:
-        if form.get(key) is None:
-            raise SubrationalError(f"{key}: it is missing.")
-    with _at("states"):
-        states = _states(form.get("states") or {})
-    with _at("answers"):
-        options, bounds = _answers(form["answers"])
-    with _at("prompt"):
-        wordings = {_MAIN: _wording(form["prompt"], states[0])}
-    with _at("wordings"):
-        for name, prompt in _mapping(form.get("wordings") or {}, "{name: prompt}").items():
-            if name == _MAIN:
-                raise SubrationalError(f"{_MAIN!r} is the name of the prompt itself.")
-            with _at(name):
-                wordings[name] = _wording(prompt, states[0])
-    if not isinstance(people := form.get("people"), str | None):
-        raise SubrationalError(f"people: it must be the name of a file, not {people!r}.")
-    if (best := form.get("maximiser")) is not None:
-        with _at("maximiser"):
-            word = _word(best)
-            best = options[check_choice("answer", word, options)]
+class _Form(BaseModel):
+    """The file's keys. A state's values are the text that was typed, so 2.50 is sent as 2.50."""
 
-    def episodes(design: Design, sample: int) -> Iterator[Episode]:
-        for (who, persona), (how, wording), state in product(
-            design.personas.items(), design.wordings.items(), states
-        ):
-            prompt = _fill(wording.prompt, state)
-            shown = (persona.system, prompt, options, bounds, "Answer:")
-            yield ask_once(Question(who, how, state, *shown, traits=persona.traits))
+    name: str
+    states: dict[str, Any] = {}
+    answers: dict[str, Any]
+    prompt: str
+    wordings: dict[str, str] = {}
+    people: str | None = None
+    maximiser: str | None = None
 
-    personas = {"none": Persona("")}
-    return Experiment(form["name"], personas, wordings, episodes, people=people, maximiser=best)
-
-
-@contextmanager
-def _at(key: str) -> Iterator[None]:
-    try:
-        yield
-    except SubrationalError as error:
-        raise SubrationalError(f"{key}: {error}") from None
-
-
-def _mapping(value: Any, form: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise SubrationalError(f"it must have the form {form}.")
-    return value
-
-
-def _word(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _states(given: Any) -> list[dict[str, Any]]:
-    lists = {}
-    for name, values in _mapping(given, "{name: [value, value]}").items():
-        lists[name] = values = values if isinstance(values, list) else [values]
-        with _at(name):
+    @field_validator("states")
+    @classmethod
+    def _lists_of_values(cls, states: dict[str, Any]) -> dict[str, list[str]]:
+        lists = {name: each if isinstance(each, list) else [each] for name, each in states.items()}
+        for name, typed in lists.items():
+            values = [*map(value_of, typed)]
             if not values:
-                raise SubrationalError("it needs at least one value.")
+                raise ValueError(f"{name}: it needs at least one value.")
             for value in values:
                 if not isinstance(value, str | bool):
-                    check_number("a value that is not text", value)
+                    check_number(f"{name}: a value that is not text", value)
             if len(set(values)) < len(values):
-                raise SubrationalError("a value appears twice.")
-    if (count := math.prod(map(len, lists.values()))) > MAX_STATES:
-        raise SubrationalError(f"{count:,} combinations are over the limit of {MAX_STATES:,}.")
-    return [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
+                raise ValueError(f"{name}: a value appears twice.")
+        if (count := math.prod(map(len, lists.values()))) > MAX_STATES:
+            raise ValueError(f"{count:,} combinations are over the limit of {MAX_STATES:,}.")
+        return lists
+
+    @field_validator("prompt")
+    @classmethod
+    def _names_every_state(cls, prompt: str, info: ValidationInfo) -> str:
+        states = info.data.get("states", {})
+        if not prompt.strip():
+            raise ValueError("it is empty.")
+        fill(prompt, dict.fromkeys(states, ""))
+        if unused := [name for name in states if name not in placeholders(prompt)]:
+            raise ValueError(f"it never uses {{{unused[0]}}}, so those states would read alike.")
+        return prompt
+
+    @field_validator("wordings")
+    @classmethod
+    def _more_prompts(cls, wordings: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        if _MAIN in wordings:
+            raise ValueError(f"{_MAIN!r} is the name of the prompt itself.")
+        for name, prompt in wordings.items():
+            try:
+                cls._names_every_state(prompt, info)
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+        return wordings
 
 
-def _answers(given: Any) -> tuple[dict[str, float], tuple[float, float] | None]:
-    answers = _mapping(given, "{from: 0, to: 20} or {word: action, word: action}")
-    if "from" in answers or ("to" in answers and len(answers) == 1):
-        for key in answers:
-            check_choice("key", key, ("from", "to"))
-        low = check_whole("from", answers.get("from"), -math.inf)
-        high = check_whole("to", answers.get("to"), low + 1)
-        if high - low >= MAX_ANSWERS:
-            raise SubrationalError(f"the range is over the limit of {MAX_ANSWERS:,} whole numbers.")
-        return {str(amount): amount for amount in range(low, high + 1)}, (low, high)
-    if len(answers) > MAX_ANSWERS:
+def read_experiment(path: Path, encoding: str | None) -> Experiment:
+    form = _validated(read_yaml(path, encoding, as_typed=True))
+    typed = [dict(zip(form.states, each, strict=True)) for each in product(*form.states.values())]
+    states = [{name: value_of(text) for name, text in each.items()} for each in typed]
+    try:
+        answers = _answers_in_each(form.answers, states)
+    except SubrationalError as error:
+        raise SubrationalError(f"answers: {error}") from None
+    best = None if form.maximiser is None else _maximiser(form.maximiser, answers)
+
+    def episodes(design: Design, sample: int) -> Iterator[Episode]:
+        for (who, persona), (how, wording) in product(
+            design.personas.items(), design.wordings.items()
+        ):
+            for texts, state, legal in zip(typed, states, answers, strict=True):
+                shown = (persona.system, fill(wording.prompt.strip(), texts), *legal, "Answer:")
+                yield ask_once(Question(who, how, state, *shown, traits=persona.traits))
+
+    wordings = {name: Wording(text) for name, text in {_MAIN: form.prompt, **form.wordings}.items()}
+    personas = {NO_PERSONA: Persona("")}
+    return Experiment(form.name, personas, wordings, episodes, people=form.people, maximiser=best)
+
+
+def _validated(content: Any) -> _Form:
+    if not isinstance(content, dict):
+        raise SubrationalError("The file must be `key: value` lines with name, prompt, answers.")
+    for key in content:
+        check_choice("key", key, _Form.model_fields)
+    try:
+        return _Form(**{key: value for key, value in content.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ": ".join(map(str, problem["loc"]))
+        form = _FORMS.get(where, "be text. Put it in quotes if it starts with a brace")
+        cause = "it is missing." if problem["type"] == "missing" else f"it must {form}."
+        raise SubrationalError(f"{where}: {problem.get('ctx', {}).get('error', cause)}") from None
+
+
+def _answers_in_each(given: dict[str, Any], states: list[dict[str, Any]]) -> list[_Answers]:
+    """The options and bounds in each state. An end of a range may name a state."""
+    if "from" not in given and [*given] != ["to"]:
+        return [(_words(given), None)] * len(states)
+    for key in given:
+        check_choice("key", key, _ENDS)
+
+    def end(key: str, state: dict[str, Any], least: float) -> int:
+        value = value_of(given.get(key))
+        if isinstance(value, str):
+            name = check_choice(f"state for `{key}`:", value, state)
+            return check_whole(f"{name}, as the range's `{key}`,", state[name], least)
+        return check_whole(key, value, least)
+
+    lows = [end("from", state, -math.inf) for state in states]
+    ends = [(low, end("to", state, low + 1)) for low, state in zip(lows, states, strict=True)]
+    return [*map(cache(_range), ends)]
+
+
+def _range(ends: tuple[int, int]) -> _Answers:
+    low, high = ends
+    if high - low >= MAX_ANSWERS:
+        raise SubrationalError(f"the range is over the limit of {MAX_ANSWERS:,} whole numbers.")
+    return {str(amount): amount for amount in range(low, high + 1)}, ends
+
+
+def _words(given: dict[str, Any]) -> dict[str, float]:
+    if len(given) > MAX_ANSWERS:
         raise SubrationalError(f"there are more than the limit of {MAX_ANSWERS:,}.")
-    options = {word: check_number(f"the action of {word!r}", n) for word, n in answers.items()}
-    spellings = {word.strip().casefold() for word in options} - {""}
-    if len(spellings) < len(options):
+    options = {w: check_number(f"the action of {w!r}", value_of(n)) for w, n in given.items()}
+    if len({word.strip().casefold() for word in options} - {""}) < len(options):
         raise SubrationalError("each word must differ from the others, whatever its case.")
     if len(set(options.values())) < 2:
         raise SubrationalError("at least two different actions are needed.")
-    return options, None
+    return options
 
 
-def _wording(prompt: Any, state: Mapping[str, Any]) -> Wording:
-    if not (isinstance(prompt, str) and prompt.strip()):
-        raise SubrationalError("it must be text. Put it in quotes if it starts with a brace.")
-    _fill(prompt, state)
-    used = {found[1].strip() for found in _BRACES.finditer(prompt) if found[1]}
-    if unused := [name for name in state if name not in used]:
-        raise SubrationalError(f"it never uses {{{unused[0]}}}, so those states would read alike.")
-    return Wording(prompt)
-
-
-def _fill(prompt: str, state: Mapping[str, Any]) -> str:
-    """Not `str.format`, which would also follow attributes and pad to any width."""
-
-    def value(found: re.Match[str]) -> str:
-        if found[0] in ("{{", "}}"):
-            return found[0][0]
-        if found[1] is None or found[1].strip() not in state:
-            known = ", ".join(f"{{{name}}}" for name in state) or "none"
-            raise SubrationalError(
-                f"{found[0]} is not one of the states ({known}). Write a literal brace twice."
-            )
-        return _word(state[found[1].strip()])
-
-    return _BRACES.sub(value, prompt.strip())
+def _maximiser(word: str, answers: list[_Answers]) -> float:
+    for options in {bounds: options for options, bounds in answers}.values():
+        spelt = next((each for each in options if each.casefold() == word.casefold()), word)
+        try:
+            best = options[check_choice("answer", spelt, options)]
+        except SubrationalError as error:
+            raise SubrationalError(f"maximiser: {error}") from None
+    return best

@@ -13,7 +13,7 @@ from subrational.llm.questions import Design, Experiment, Persona
 from subrational.llm.store.format import first_problem
 from subrational.llm.store.spellings import Spellings, checked_spellings
 from subrational.llm.store.table import Names
-from subrational.tables.yaml_text import read_yaml
+from subrational.tables.yaml_text import read_yaml, value_of
 
 _TRAITS: TypeAdapter[Any] = TypeAdapter(dict[str, bool | int | FiniteFloat | str])
 _SECTIONS = ("personas", "wordings", "spellings")
@@ -89,7 +89,7 @@ def read_own(
     path: str | os.PathLike[str], experiment: Experiment, encoding: str | None = None
 ) -> Own:
     try:
-        content = _section(read_yaml(Path(path), encoding), "The file", _SECTIONS)
+        content = _section(read_yaml(Path(path), encoding, as_typed=True), "The file", _SECTIONS)
         personas = _section(content.get("personas") or {}, "personas")
         wordings = _section(content.get("wordings") or {}, "wordings")
         if not (personas or wordings or "spellings" in content):
@@ -121,9 +121,9 @@ def _persona(name: str, entry: Any) -> Persona:
     if not isinstance(parts.get("system"), str):
         raise SubrationalError(f"{what} needs a text under `system`.")
     try:
-        return Persona(
-            parts["system"], _TRAITS.validate_python(parts.get("traits", {}), strict=True)
-        )
+        traits = _section(parts.get("traits", {}), f"{what}: `traits`")
+        values = {trait: value_of(given) for trait, given in traits.items()}
+        return Persona(str(parts["system"]), _TRAITS.validate_python(values, strict=True))
     except ValidationError:
         raise SubrationalError(f"{what} needs traits that are numbers or text, by name.") from None
 
@@ -146,7 +146,7 @@ def _merge(example: Any, changes: Any, what: str, inherit: bool) -> Any:
     """`changes` with its keys checked against the dataclass `example`, and laid over it."""
     if not is_dataclass(example) or isinstance(example, type):
         # An answer such as 1 is text, though YAML reads it as a number.
-        return str(changes) if isinstance(example, str) and type(changes) is int else changes
+        return changes if isinstance(example, str | list | tuple | dict) else value_of(changes)
     _section(changes, what, [part.name for part in fields(example)])
     changed = {key: _merge(getattr(example, key), changes[key], what, inherit) for key in changes}
     return asdict(example) | changed if inherit else changed

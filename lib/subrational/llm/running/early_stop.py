@@ -1,6 +1,8 @@
 """Stops a recording whose first replies give no answers, before the rest are paid for."""
 
 from subrational.llm._reading import ANSWERED, CUT_OFF
+from subrational.llm._reports import excerpt
+from subrational.llm._structured import is_structured
 from subrational.llm.running.lookup import is_turned_away
 from subrational.llm.running.report import IncompleteError
 from subrational.llm.store.format import Recorded, Reply
@@ -52,11 +54,11 @@ class FirstReplies:
             f"  {outcome.replace('_', ' ')}: {excerpt(reply.reply or reply.refusal or '')}"
             for reply, outcome in self._unread
         )
-        remedy = (
-            "Raise the limit on tokens, or add --structured, under a new --name."
-            if self._mostly_cut_off()
-            else "Add --structured under a new --name, or give other spellings with --prompts."
-        )
+        remedy = "Give other spellings with --prompts."
+        if self._mostly_cut_off():
+            remedy = "Raise the token limit, under a new --name."
+        if self._unread[0][0].server and not is_structured(self._unread[0][0].request):
+            remedy += " Or add --structured, under a new --name."
         return IncompleteError(
             "\n".join(
                 [
@@ -70,12 +72,6 @@ class FirstReplies:
 
     def _mostly_cut_off(self) -> bool:
         return 2 * sum(outcome == CUT_OFF for _, outcome in self._unread) > len(self._unread)
-
-
-def excerpt(text: str, width: int = 160) -> str:
-    """Both ends of `text` on one line, quoted so that no control code reaches a terminal."""
-    half = width // 2
-    return repr(text if len(text) <= width else f"{text[:half]} ... {text[-half:]}")
 
 
 def _only_thinks(unread: tuple[Reply, str]) -> bool:

@@ -2,17 +2,21 @@
 
 import random
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, TypeGuard
 
+from subrational import _files
 from subrational.errors import SubrationalError
 from subrational.llm._endings import FILTERED, TOO_LONG
-from subrational.llm._reading import read_reply
 from subrational.llm.backends.interface import Backend, Choices, Written, request_for
 from subrational.llm.backends.pacing import GaveUpError
-from subrational.llm.questions import Persona, Question
+from subrational.llm.questions import Design, Experiment, Question
+from subrational.llm.running.connection import Connection
+from subrational.llm.store.amendments import edited_text
+from subrational.llm.store.files import Folder, files_by_model, first_record, records_in
 from subrational.llm.store.format import (
     Distribution,
     Record,
@@ -20,13 +24,16 @@ from subrational.llm.store.format import (
     Reply,
     check_column_names,
     digest,
+    encode,
     place_of,
 )
 from subrational.llm.store.journal import Journal
-from subrational.llm.store.served import ServedModels
+from subrational.llm.store.served import ServedModels, host_of
 from subrational.llm.store.settings import clash, describe, settings_of, split_secrets
-from subrational.llm.store.spellings import Spellings, spelt
-from subrational.llm.store.table import action_chances
+from subrational.llm.store.spellings import Spellings
+from subrational.llm.store.table import action_chances, reading_of
+
+_HELD = ".held"
 
 
 class TurnedAwayError(GaveUpError):
@@ -42,40 +49,67 @@ class Recording:
 
     def __init__(
         self,
-        chapter: str,
-        name: str,
-        backend: Backend,
-        opponent: Backend | None,
-        stored: Iterable[Record],
+        experiment: Experiment,
+        design: Design,
+        connection: Connection,
+        backends: Sequence[Backend],
         spellings: Spellings,
-        personas: Mapping[str, Persona],
     ) -> None:
-        self._personas = personas
-        self._systems: dict[str, set[str]] = {}
+        """`backends` has the model's, and then any opponent's."""
         self.spellings = spellings
         self.served = ServedModels()
-        self._chapter, self._name, self._backend, self._opponent = chapter, name, backend, opponent
+        self._experiment, self._design, self._connection = experiment, design, connection
+        self._name, self._route, self._backends = connection.name, connection.route(), backends
+        self._systems: dict[str, set[str]] = {}
         self._places: dict[str, tuple[str, float | None]] = {}
         self._answers: dict[str, tuple[Choices | Written, str]] = {}
         self._settings: dict[str | None, dict[str, Any]] = {}
+        self._checked: set[tuple[int, bool]] = set()
+        self._held: list[Recorded] = []
         self._turns: dict[str, threading.Lock] = {}
+        self._admitting = threading.Lock()
+
+    def resume(self, stored: Iterable[Record], path: Path, cache: Folder) -> None:
+        """Take up the stored answers, unless they came from another server than today's."""
+        servers: dict[tuple[str, str | None], None] = {}
         for record in stored:
             if isinstance(record, Recorded):
                 self._systems.setdefault(record.persona, set()).add(record.system)
                 self._remember(record)
+            if isinstance(record, Reply) and record.server:
+                servers[record.server, record.route] = None
+        if (server := self._backends[0].server) is None:
+            return
+        if self._connection.same_model:
+            for held in records_in(path.with_suffix(_HELD)):
+                if isinstance(held, Reply) and self._is_here(server, held.server, held.route):
+                    self._answers.setdefault(*_paid_for(held))
+        elif servers and not any(self._is_here(server, *each) for each in servers):
+            earlier = next(iter(servers))[0]
+            asked = "another path of it" if host_of(earlier) == host_of(server) else server
+            raise SubrationalError(
+                f"The stored answers of {self._name!r} came from {earlier}, and this run would ask "
+                f"{asked}. Give the earlier --base-url; or keep this server's answers apart with "
+                "--name NEW_NAME; or, if both serve the same model, add --same-model."
+            )
+        for paths in files_by_model(self._experiment.name, cache).values():
+            if other := first_record(paths[0]):
+                self.served.note(other)
+
+    def keep_held(self, path: Path) -> None:
+        """Set aside the replies that were paid for, but may be another model's."""
+        if self._held:
+            aside = path.with_suffix(_HELD)
+            _files.write_whole(aside, b"".join(map(encode, [*records_in(aside), *self._held])))
 
     def look_up(self, question: Question, sample: int) -> tuple[bool, float | None]:
         """Whether the question's place is filled, and the action played there."""
         self._check_question(question)
-        found = self._places.get(place_of(question, sample))
+        found = self._places.get(place_of(question, sample)) if self._places else None
         if found is None:
             return False, None
         if found[0] != self.key(question, sample):
-            raise SubrationalError(
-                f"{self._name!r} was shown another text for the persona {question.persona!r} and "
-                f"the wording {question.wording!r} at {dict(question.state)}. Give the changed "
-                "persona or wording a new name, or store this recording apart with --name."
-            )
+            raise edited_text(self._name, question)
         return True, found[1]
 
     def key(self, question: Question, sample: int) -> str:
@@ -89,7 +123,7 @@ class Recording:
         return key in self._answers
 
     def backend_for(self, question: Question) -> Backend:
-        return self._opponent if question.seat and self._opponent else self._backend
+        return self._backends[-1 if question.seat else 0]
 
     def fill(self, question: Question, sample: int, journal: Journal) -> tuple[Recorded, bool]:
         """Store an answer in the question's place. Also say whether the model had to be asked."""
@@ -105,33 +139,50 @@ class Recording:
             else:
                 answer, date = self._answers[key]
             record = self._record(question, sample, answer, date, seed)
-            self._remember(record)
+            with self._admitting:
+                self._check_served(record)
+                self._remember(record)
             journal.append(record)
         return record, asked
 
+    def _is_here(self, server: str, other: str | None, route: str | None) -> bool:
+        """Whether a reply came from `server`. Those of the first releases have no route."""
+        return host_of(server) == host_of(other or "") and route in (None, self._route)
+
+    def _check_served(self, record: Recorded) -> None:
+        if not self._connection.same_model and (conflict := self.served.conflict(record)):
+            self._held.append(record)
+            raise SubrationalError(
+                f"{conflict} Earlier answers are kept, and the new replies are set aside. Have the "
+                "server load the right model and run again, or start afresh with --name NEW_NAME. "
+                "If the served model is the one that you want, add --same-model."
+            )
+
     def _answered_by(self, question: Question) -> str | None:
         backend = self.backend_for(question)
-        return None if backend is self._backend else backend.source
+        return None if backend is self._backends[0] else backend.source
 
     def _check_question(self, question: Question) -> None:
         check_column_names(question.state, question.traits)
         # Only where the experiment sends a persona's text as it is can any two places be compared.
-        persona, text = self._personas.get(question.persona), question.system
+        persona, text = self._design.personas.get(question.persona), question.system
         if persona and persona.system == text not in self._systems.get(question.persona, {text}):
             raise SubrationalError(
                 f"{self._name!r} was shown another text for the persona {question.persona!r}. Give "
                 "the changed persona a new name, or store this recording apart with --name."
             )
-        backend = self.backend_for(question)
-        settings = describe(
-            backend.source, backend.local, request_for(backend, question), backend.precision
-        )
-        self._check_settings(self._answered_by(question), settings)
+        # The settings differ only by seat, and by whether a local model writes its reply.
+        if (kind := (question.seat, bool(question.marker))) not in self._checked:
+            backend = self.backend_for(question)
+            request = request_for(backend, question)
+            settings = describe(backend.source, backend.local, request, backend.precision)
+            self._check_settings(self._answered_by(question), settings)
+            self._checked.add(kind)
 
     def _check_settings(self, answered_by: str | None, settings: Mapping[str, Any]) -> None:
         if difference := clash(self._settings.setdefault(answered_by, {}), settings):
             raise SubrationalError(
-                f"The stored answers of {self._name!r} in {self._chapter} were obtained "
+                f"The stored answers of {self._name!r} in {self._experiment.name} were obtained "
                 f"differently: {difference}. Use the stored settings, or keep the new answers "
                 "apart with --name NEW_NAME."
             )
@@ -139,30 +190,25 @@ class Recording:
     def _remember(self, record: Recorded) -> None:
         self._check_settings(record.answered_by, settings_of(record))
         self.served.note(record)
-        answer: Choices | Written
-        if isinstance(record, Reply):
-            key = _key("", split_secrets(record.request)[0], record, record.sample)
-            answer = Written(**{part.name: getattr(record, part.name) for part in fields(Written)})
-        else:
-            key = _key(record.source, None, record, record.sample)
-            answer = Choices(
-                record.probabilities, record.leftover, record.revision, record.precision
-            )
+        key, answer = _paid_for(record)
         self._places.setdefault(place_of(record, record.sample), (key, record.played))
-        self._answers.setdefault(key, (answer, record.date))
+        self._answers.setdefault(key, answer)
 
     def _record(
         self, question: Question, sample: int, answer: Choices | Written, date: str, seed: int
     ) -> Recorded:
         backend = self.backend_for(question)
         options = {answer: float(action) for answer, action in question.options.items()}
+        usual = self._experiment.parameters
         common = {
             **vars(question),
             **asdict(answer),
             "state": dict(question.state),
             "traits": dict(question.traits),
             "options": options,
-            "experiment": self._chapter,
+            "experiment": self._experiment.name,
+            "parameters": {k: v for k, v in self._design.parameters.items() if v != usual[k]},
+            "own_wording": question.wording not in self._experiment.wordings,
             "model": self._name,
             "answered_by": self._answered_by(question),
             "sample": sample,
@@ -175,11 +221,9 @@ class Recording:
             return Distribution.model_validate(
                 common | {"source": backend.source, "played": played}
             )
-        rules = (spelt(options, self.spellings), question.bounds, question.stub, question.marker)
-        ending = (answer.finish_reason, answer.refusal)
-        played = read_reply(answer.reply, *rules, *ending, question.prompt).action
-        request = request_for(backend, question)
-        return Reply.model_validate(common | {"request": request, "played": played})
+        sent = {"request": request_for(backend, question), "route": self._route}
+        reply = Reply.model_validate(common | sent)
+        return reply.model_copy(update={"played": reading_of(reply, self.spellings).action})
 
 
 def is_turned_away(answer: object) -> TypeGuard[Written | Reply]:
@@ -189,6 +233,16 @@ def is_turned_away(answer: object) -> TypeGuard[Written | Reply]:
     return (
         answer.finish_reason in (FILTERED, TOO_LONG) and bool(answer.refusal) and not answer.usage
     )
+
+
+def _paid_for(record: Recorded) -> tuple[str, tuple[Choices | Written, str]]:
+    """The record's key, with its answer and date."""
+    if isinstance(record, Reply):
+        written = Written(**{part.name: getattr(record, part.name) for part in fields(Written)})
+        key = _key("", split_secrets(record.request)[0], record, record.sample)
+        return key, (written, record.date)
+    choices = Choices(record.probabilities, record.leftover, record.revision, record.precision)
+    return _key(record.source, None, record, record.sample), (choices, record.date)
 
 
 def _key(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from subrational.errors import SubrationalError
 from subrational.llm.questions import Episode, Question
@@ -16,6 +17,7 @@ MAX_ANSWERS = 1_000_000
 # Tokenizers keep most words whole, cut numbers into ones or threes, and spend one on any sign.
 _TOKEN = re.compile(r"[A-Za-z]{1,9}| ?\d{1,2}|\n+|\S")
 _TOKENS_AROUND_A_MESSAGE = 5
+_WORDINGS_SHOWN, _VALUES_SHOWN = 4, 12
 
 
 @dataclass
@@ -29,6 +31,23 @@ class Plan:
     option_sets: set[tuple[str, ...]] = field(default_factory=set)
     # The missing questions that no earlier answer can change, in the order of asking.
     foreseen: list[Question] = field(default_factory=list)
+    # Of the first sample: each wording's first question, and each state's values.
+    examples: dict[str, Question] = field(default_factory=dict)
+    states: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    def preview(self) -> str:
+        lines = []
+        for wording, question in islice(self.examples.items(), _WORDINGS_SHOWN):
+            text = f"{question.system}\n\n{question.prompt}".removeprefix("\n\n")
+            lines += [f"The first prompt in the wording {wording!r}, as it is sent:"]
+            lines += [f"  {line}" for line in text.split("\n")]
+        for name, values in self.states.items():
+            shown = " | ".join(islice(values, _VALUES_SHOWN))
+            more = " | ..." if len(values) > _VALUES_SHOWN else ""
+            lines.append(f"Values of {name} ({len(values):,}): {shown}{more}")
+        return "\n".join(
+            "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines
+        )
 
 
 def play(episode: Episode, answer: Callable[[Question], float | None]) -> None:
@@ -52,6 +71,10 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
             nonlocal supposing
             counts.has_second_seat |= question.seat == 1
             counts.option_sets.add(tuple(question.options))
+            if sample == 0:
+                counts.examples.setdefault(question.wording, question)
+                for name, value in question.state.items():
+                    counts.states.setdefault(name, {})[str(value)] = None
             shared = False
             if not supposing:
                 filled, played = recording.look_up(question, sample)
@@ -70,7 +93,7 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
             if not shared:
                 counts.requests += 1
                 counts.prompt_tokens += _tokens(question)
-            return next(iter(question.options.values()), (question.bounds or (0,))[0])
+            return question.any_action()
 
         play(episode, answer)
 

@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -12,16 +11,22 @@ from typing import Any
 
 import pandas as pd
 
-from subrational import tables
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
-from subrational.llm.questions import Design, Episode, Experiment, Persona, Question
-from subrational.llm.store.format import POPULATION, RESERVED, Record, Recorded, digest
+from subrational.llm.questions import (
+    SOMEONE,
+    Design,
+    Episode,
+    Experiment,
+    Persona,
+    Question,
+    fill,
+    placeholders,
+)
+from subrational.llm.store.format import POPULATION, RESERVED, Change, Record, Recorded, digest
 
 MAX_MEMBERS = 100_000
-
-_BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
-# Stands for a member's text while the experiment writes a question that many members share.
-_SOMEONE = "\x00persona\x00"
+# Marks a column of codes, such as 02134, which are not numbers.
+_LEADING_ZERO = r"0\d"
 
 
 @dataclass(frozen=True)
@@ -30,28 +35,60 @@ class PersonaTable:
     members: Mapping[str, Persona]
 
 
-def read_population(path: str | os.PathLike[str], template: str, **options: Any) -> PersonaTable:
-    """One persona for each row, named FILE/ROW. `options` are those of `tables.read_table`."""
-    used = _placeholders(template)
-    table = tables.read_table(path, expect=list(used.values()), **options)
-    name = Path(path).stem
+def read_population(
+    path: str | os.PathLike[str],
+    template: str,
+    traits: Iterable[str] = (),
+    heeded: Iterable[str] = (),
+    **options: Any,
+) -> PersonaTable:
+    """One persona for each row, named FILE/ROW. `options` are those of `tables.read_table`.
+
+    Only these columns are kept: the template's, the `traits`, and any of the `heeded` ones.
+    """
+    from subrational import tables
+
+    used = {name: tables.column_name(name, ()) for name in placeholders(template) if name}
+    try:
+        fill(template, used)
+    except SubrationalError:
+        used = {}
+    if not used:
+        raise SubrationalError(
+            'The template must name a column in braces, as in "You are {age} years old." '
+            "Write a literal brace twice."
+        )
+    wanted = [*used.values(), *(tables.column_name(trait, ()) for trait in traits)]
+    texts = tables.read_table(path, expect=wanted, as_typed=True, **options)
     with tables.naming(path):
-        if not 0 < len(table) <= MAX_MEMBERS:
+        if not 0 < len(texts) <= MAX_MEMBERS:
             raise SubrationalError(
-                f"It has {len(table):,} rows. The limit is 1 to {MAX_MEMBERS:,}."
+                f"It has {len(texts):,} rows. The limit is 1 to {MAX_MEMBERS:,}."
             )
-        for column in used.values():
-            check_choice("column in the template:", column, table.columns)
-            if len(empty := table.index[table[column].isna()]):
-                raise SubrationalError(f"Line {empty[0]} has no {column}, which the template uses.")
-    taken = {*RESERVED, POPULATION}
-    members = {}
-    for number, row in enumerate(table.to_dict("records"), 1):
-        values = {str(column): _plain(value) for column, value in row.items()}
-        traits = {f"own_{key}" if key in taken else key: value for key, value in values.items()}
-        system = _fill(template, {typed: values[column] for typed, column in used.items()})
-        members[f"{name}/{number}"] = Persona(system, {POPULATION: name, **traits})
+        for column in wanted:
+            where = "in the template" if column in used.values() else "for --trait"
+            check_choice(f"column {where}:", column, texts.columns)
+    kept = [column for column in texts.columns if column in {*wanted, *heeded}]
+    codes = [column for column in kept if texts[column].str.match(_LEADING_ZERO).any()]
+    values = tables.read_table(path, expect=wanted, only=kept, **options)
+    values[codes] = texts[codes].where(values[codes].notna())
+    for column in used.values():
+        if len(empty := values.index[values[column].isna()]):
+            raise SubrationalError(
+                f"{path}: Line {empty[0]} has no {column}, which the template uses."
+            )
+    name, members = Path(path).stem, {}
+    rows = zip(texts[kept].to_dict("records"), values.to_dict("records"), strict=True)
+    for number, (typed, row) in enumerate(rows, 1):
+        system = fill(template, {shown: typed[column] for shown, column in used.items()})
+        own = {column: _trait(typed[column], row[column]) for column in kept}
+        members[f"{name}/{number}"] = Persona(system, own)
     return PersonaTable(name, members)
+
+
+def heeded_traits(experiment: Experiment) -> list[str]:
+    """Only the traits that the experiment's own personas have can change its questions."""
+    return sorted({key for each in experiment.personas.values() for key in each.traits})
 
 
 class Casting:
@@ -65,8 +102,11 @@ class Casting:
         self._population, self._experiment, self._design = population, experiment, design
         self._order = list(population.members)
         random.Random(0).shuffle(self._order)
-        # Only the traits that the experiment's own personas have can change its questions.
-        self._heeded = sorted({key for each in experiment.personas.values() for key in each.traits})
+        self._heeded = heeded_traits(experiment)
+        # The names that a column of the population cannot have in the loaded table.
+        self._taken = {*RESERVED, POPULATION, *experiment.parameters}
+        for episode in self._script(self._heeded_of(self._order[0]), 0):
+            self._taken.update(first.state if (first := next(episode, None)) else ())
         self._stored: dict[str, str] = {}
         self._cast: set[str] = set()
 
@@ -77,16 +117,28 @@ class Casting:
                 self._stored.setdefault(_slot(record, record.sample), record.persona)
             yield record
 
+    def change_of(self, record: Recorded) -> Change:
+        """What the file now says of the record's member. Nothing, if it is no member's."""
+        name = self._population.name
+        if record.traits.get(POPULATION) != name or not record.persona.startswith(f"{name}/"):
+            return {}
+        if (member := self._population.members.get(record.persona)) is None:
+            return {"member_gone": True}
+        if member.system not in record.system + record.prompt:
+            raise SubrationalError(
+                f"{record.model!r} was shown another text for {record.persona!r}, which is now "
+                f"{member.system!r}. Undo the change to the row or the template, give the file a "
+                "new name, or store this recording apart with --name."
+            )
+        return {"member_gone": False, "traits": self._traits(member, record.state)}
+
     def episodes(self, sample: int) -> Iterator[Episode]:
         scripts: dict[str, list[Episode]] = {}
 
         def script(member: str) -> list[Episode]:
-            traits = self._population.members[member].traits
-            heeded = {key: traits[key] for key in self._heeded if key in traits}
+            heeded = self._heeded_of(member)
             if (kind := repr(heeded)) not in scripts:
-                someone = {self._population.name: Persona(_SOMEONE, heeded)}
-                design = replace(self._design, personas=someone)
-                scripts[kind] = list(self._experiment.episodes(design, sample))
+                scripts[kind] = self._script(heeded, sample)
             return scripts[kind]
 
         def begin(member: str, index: int) -> tuple[Episode, Question] | None:
@@ -116,18 +168,32 @@ class Casting:
                 stacklevel=1,
             )
 
+    def _heeded_of(self, member: str) -> dict[str, Any]:
+        traits = self._population.members[member].traits
+        return {key: traits[key] for key in self._heeded if key in traits}
+
+    def _script(self, heeded: dict[str, Any], sample: int) -> list[Episode]:
+        someone = {self._population.name: Persona(SOMEONE, heeded)}
+        return list(self._experiment.episodes(replace(self._design, personas=someone), sample))
+
+    def _traits(self, member: Persona, state: Mapping[str, Any]) -> dict[str, Any]:
+        return {POPULATION: self._population.name} | {
+            f"own_{key}" if key in self._taken or key in state else key: value
+            for key, value in member.traits.items()
+        }
+
     def _played_by(self, member: str, episode: Episode, question: Question) -> Episode:
         persona = self._population.members[member]
         while True:
             system, prompt = question.system, question.prompt
-            if _SOMEONE not in system + prompt:
-                system = f"{_SOMEONE}\n\n{system}".strip()
+            if SOMEONE not in system + prompt:
+                system = f"{SOMEONE}\n\n{system}".strip()
             action = yield replace(
                 question,
                 persona=member,
-                system=system.replace(_SOMEONE, persona.system),
-                prompt=prompt.replace(_SOMEONE, persona.system),
-                traits={**question.traits, **persona.traits},
+                system=system.replace(SOMEONE, persona.system),
+                prompt=prompt.replace(SOMEONE, persona.system),
+                traits={**question.traits, **self._traits(persona, question.state)},
             )
             try:
                 question = episode.send(action)
@@ -139,25 +205,10 @@ def _slot(asked: Question | Recorded, sample: int) -> str:
     return digest(asked.wording, dict(asked.state), asked.seat, sample)
 
 
-def _placeholders(template: str) -> dict[str, str]:
-    """Each name in braces, with its column's name."""
-    found = [each[1] for each in _BRACES.finditer(template) if each[0] not in ("{{", "}}")]
-    if not found or not all(name and name.strip() for name in found):
-        raise SubrationalError(
-            'The template must name a column in braces, as in "You are {age} years old." '
-            "Write a literal brace twice."
-        )
-    return {name: tables.column_name(name, ()) for name in found}
-
-
-def _fill(template: str, values: Mapping[str, Any]) -> str:
-    """Not `str.format`, which would also follow attributes and pad to any width."""
-    return _BRACES.sub(lambda each: str(values[each[1]]) if each[1] else each[0][0], template)
-
-
-def _plain(value: Any) -> Any:
+def _trait(typed: str, value: Any) -> Any:
+    """A number if the column is one of numbers, and else the text."""
     if pd.isna(value):
         return None
     if isinstance(value, float):
         return int(value) if value.is_integer() else value
-    return value if isinstance(value, int | str) else str(value)
+    return value if isinstance(value, int) else typed

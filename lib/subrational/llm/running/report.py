@@ -17,6 +17,7 @@ class Report:
         missing: answers still to be asked for, because of the cap or a dry run.
         requests: calls to the model, retries included.
         served_models: the models that the server says gave the stored answers.
+        preview: a prompt in each wording as it is sent, and the states, as text for a terminal.
     """
 
     path: Path
@@ -27,6 +28,7 @@ class Report:
     completion_tokens: int = 0
     outcomes: Mapping[str, int] = field(default_factory=dict)
     served_models: tuple[str, ...] = ()
+    preview: str = field(default="", repr=False)
 
 
 class IncompleteError(SubrationalError):

@@ -7,18 +7,28 @@ import os
 import re
 import shlex
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from subrational import _files
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.llm.store.format import PANEL, Record, Recorded, decode, digest, place_of
+from subrational.llm import questions
+from subrational.llm.store.amendments import Changes, merged
+from subrational.llm.store.format import (
+    PANEL,
+    Amendment,
+    Record,
+    Recorded,
+    decode,
+    digest,
+    place_of,
+)
 from subrational.llm.store.settings import clash, settings_of
 
 Folder = str | os.PathLike[str] | None
 
-# A state with one of these keys is a step in a longer game.
+# In the book's own experiments, a state with one of these keys is a step in a longer game.
 _STEPS = {"round", "trial"}
 
 
@@ -63,32 +73,38 @@ def files_by_model(chapter: str, cache: Folder) -> dict[str, list[Path]]:
     panels: dict[str, list[Path]] = {}
     for order, folder in enumerate(folders(cache)):
         for path in sorted((folder / chapter).glob("[!.]*.jsonl")):
-            for number, line in _lines(path):
-                first = decode(line, f"{path}, line {number},")
-                if not isinstance(first, Recorded):
-                    panels.setdefault(first.model, []).append(path)
-                    break
-                found.setdefault(first.model, []).append(path)
-                if order == 0:
-                    shipped[first.model] = path, first
-                elif first.model in shipped and _made_otherwise(shipped[first.model][1], first):
-                    found[first.model].remove(shipped.pop(first.model)[0])
-                break
+            if (first := first_record(path)) is None:
+                continue
+            (found if isinstance(first, Recorded) else panels).setdefault(first.model, []).append(
+                path
+            )
+            if order == 0 and isinstance(first, Recorded):
+                shipped[first.model] = path, first
+            elif first.model in shipped and _made_otherwise(shipped[first.model][1], first):
+                found[first.model].remove(shipped.pop(first.model)[0])
     return panels | found
 
 
-def files_to_resume(
-    chapter: str, model: str, cache: Folder, asked: Mapping[str, str]
-) -> tuple[list[Path], dict[str, Any]]:
-    """The files that a recording adds to, and the settings of the shipped one among them.
+def records_in(path: Path) -> Iterator[Record]:
+    """The records of one file, if it exists, with no check that they belong together."""
+    for number, line in _lines(path) if path.exists() else ():
+        if not isinstance(record := decode(line, f"{path}, line {number},"), Amendment):
+            yield record
 
-    Outside the shipped folder, a recording that is `asked` for in another way starts afresh.
-    """
-    paths, (shipped, *own) = files_by_model(chapter, cache).get(model, []), folders(cache)
-    if not paths or paths[0].parent.parent != shipped:
-        return paths, {}
-    settings = settings_of(next(read_records(paths, chapter, model))[1])
-    return (paths[1:], {}) if own and clash(dict(settings), asked) else (paths, settings)
+
+def first_record(path: Path) -> Record | None:
+    return next(records_in(path), None)
+
+
+def read_changes(paths: list[Path]) -> Changes:
+    """What the files' amendments come to."""
+    decoded = (
+        decode(line, f"{path}, line {number},")
+        for path in paths
+        for number, line in _lines(path)
+        if b'"amendment"' in line
+    )
+    return merged(*(each.changes for each in decoded if isinstance(each, Amendment)))
 
 
 def _made_otherwise(one: Record, other: Record) -> bool:
@@ -110,7 +126,7 @@ def read_records(paths: list[Path], chapter: str, model: str) -> Iterator[tuple[
                     f"of {model!r} in {chapter}. Keep one file for each chapter and model."
                 )
             identity = hashlib.blake2b(line, digest_size=8).hexdigest()
-            if identity in seen:
+            if identity in seen or isinstance(record, Amendment):
                 continue
             seen.add(identity)
             if isinstance(record, Recorded):
@@ -128,7 +144,10 @@ def read_records(paths: list[Path], chapter: str, model: str) -> Iterator[tuple[
 def _would_splice(here: _Filling, there: _Filling, record: Record) -> bool:
     """A second answer to a single question is one more sample. In a game it is another history."""
     is_another = (here.played, here.path) != (there.played, there.path)
-    return here.prompt != there.prompt or (is_another and not _STEPS.isdisjoint(record.state))
+    is_step = not _STEPS.isdisjoint(record.state)
+    return here.prompt != there.prompt or (
+        is_another and is_step and record.experiment in questions.book_names()
+    )
 
 
 def is_torn(line: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""The stored format: one JSON object a line, in three kinds. book/demonstrations.md defines it.
+"""The stored format: one JSON object a line, in four kinds. book/demonstrations.md defines it.
 
 A record carries its own legal answers, so it is read without its experiment's module.
 """
@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from typing_extensions import TypedDict
 
 from subrational.errors import SubrationalError
 from subrational.llm.questions import Question
@@ -95,6 +96,10 @@ class PanelAnswer(_Asked):
 class _Recorded(_Asked):
     sample: int
     seat: int = 0
+    # Those that were not at their default.
+    parameters: dict[str, Any] = {}
+    # The wording came from a user's prompts file, so the experiment never listed it.
+    own_wording: bool = False
     # The opponent, in a game between two models. `model` names the recording.
     answered_by: str | None = None
     played: float | None = None
@@ -114,6 +119,7 @@ class Reply(_Recorded):
     reasoning: str | None = None
     usage: dict[str, Any] | None = None
     server: str | None = None
+    route: str | None = None
     served_model: str | None = None
 
 
@@ -134,20 +140,41 @@ class Distribution(_Recorded):
         return self
 
 
+class Change(TypedDict, total=False):
+    """What now holds for every answer to one question. A `gone` one is left out."""
+
+    options: dict[str, float]
+    bounds: tuple[float, float] | None
+    traits: dict[str, Any]
+    question_gone: bool
+    member_gone: bool
+
+
+class Amendment(BaseModel):
+    """Follows an edit to a user's game, personas or population. A later one overrides it."""
+
+    kind: Literal["amendment"] = "amendment"
+    experiment: str
+    model: str
+    changes: dict[str, Change]
+
+
 Recorded = Reply | Distribution
 Record = PanelAnswer | Reply | Distribution
 
-_ANY_KIND: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+_ANY_KIND: TypeAdapter[Any] = TypeAdapter(
+    Annotated[Record | Amendment, Field(discriminator="kind")]
+)
 
 
-def encode(record: Record) -> bytes:
+def encode(record: Record | Amendment) -> bytes:
     """The record's line. Fields at their default are left out."""
     fields = {"format": FORMAT, "kind": record.kind, **record.model_dump(exclude_defaults=True)}
     text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=_plain)
     return text.encode() + b"\n"
 
 
-def decode(line: bytes, where: str) -> Record:
+def decode(line: bytes, where: str) -> Record | Amendment:
     """The record on `line`. `where` names the file and the line in a message."""
     try:
         fields = json.loads(line)

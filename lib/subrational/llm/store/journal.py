@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from subrational.llm.store.files import is_torn
-from subrational.llm.store.format import Record, encode
+from subrational.llm.store.format import Amendment, Record, encode
 
 
 class Journal:
@@ -23,7 +23,7 @@ class Journal:
         self._closed = False
         self._turn = threading.Lock()
 
-    def append(self, record: Record) -> None:
+    def append(self, record: Record | Amendment) -> None:
         line = memoryview(encode(record))
         with self._turn:
             if self._closed:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from subrational import _files
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
 from subrational.llm.store.files import Folder, file_name, user_folder
-from subrational.tables.yaml_text import read_yaml
 
 # For a legal answer, the other texts that mean it.
 Spellings = Mapping[str, Sequence[str]]
@@ -23,9 +23,9 @@ def checked_spellings(given: Any) -> Spellings:
     spellings = {}
     for answer, texts in given.items():
         texts = texts if isinstance(texts, list) else [texts]
-        if not all(isinstance(text, str | int) and str(text).strip() for text in texts):
+        if not all(isinstance(text, str) and text.strip() for text in texts):
             raise SubrationalError(form)
-        spellings[answer] = [str(text).strip() for text in texts]
+        spellings[answer] = [text.strip() for text in texts]
     if sum(map(len, spellings.values())) > MAX_SPELLINGS:
         raise SubrationalError(f"The spellings are over the limit of {MAX_SPELLINGS:,}.")
     return spellings
@@ -62,14 +62,14 @@ def spelt(options: Mapping[str, float], spellings: Spellings) -> Mapping[str, fl
 def read_spellings(chapter: str, model: str, cache: Folder) -> Spellings:
     path = _path(chapter, model, cache)
     try:
-        return checked_spellings(read_yaml(path)) if path.exists() else {}
-    except SubrationalError as error:
+        return checked_spellings(json.loads(path.read_bytes())) if path.exists() else {}
+    except (ValueError, RecursionError) as error:
         raise SubrationalError(f"{path}: {error}") from None
 
 
 def write_spellings(spellings: Spellings, chapter: str, model: str, cache: Folder) -> None:
     text = json.dumps(spellings, ensure_ascii=False, indent=1)
-    _path(chapter, model, cache).write_text(text + "\n", encoding="utf-8")
+    _files.write_whole(_path(chapter, model, cache), text + "\n")
 
 
 def _path(chapter: str, model: str, cache: Folder) -> Path:

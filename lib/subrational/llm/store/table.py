@@ -1,21 +1,24 @@
 """Replays stored answers as one tidy table. Nothing here makes a request."""
 
 import json
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from subrational.errors import SubrationalError, check_choice
+from subrational.errors import SubrationalError, SubrationalWarning, check_choice
 from subrational.llm import questions
 from subrational.llm._reading import ANSWERED, UNREADABLE, Reading, read_reply
 from subrational.llm._structured import FIELD, STRUCTURED
-from subrational.llm.questions import USUAL_WORDING
+from subrational.llm.questions import NO_PERSONA, USUAL_WORDING
+from subrational.llm.store.amendments import Changes, amended, merged, recodings
 from subrational.llm.store.files import (
     Folder,
     files_by_model,
     folders,
+    read_changes,
     read_records,
     record_command,
 )
@@ -29,6 +32,7 @@ from subrational.llm.store.format import (
     Distribution,
     PanelAnswer,
     Record,
+    Recorded,
     Reply,
 )
 from subrational.llm.store.served import ServedModels
@@ -47,9 +51,12 @@ def models(chapter: questions.Source, *, cache: Folder = None) -> list[str]:
     """The models with stored answers for `chapter`: the panel first, then by name.
 
     The crowd is left out, since it is the panel's model again. `load(chapter, "crowd")` reads it.
+
+    >>> models("ultimatum")[0]
+    'panel'
     """
-    name = _name(chapter)
-    files = _files(name, cache, name != chapter)
+    experiment = _own(chapter)
+    files = _files(experiment.name if experiment else str(chapter), cache, experiment is not None)
     listed = [model for model in files if files[model][0].name != f"{CROWD}.jsonl"]
     return sorted(listed, key=lambda model: (model != PANEL, model))
 
@@ -62,32 +69,52 @@ def load(
     wordings: Names = None,
     cache: Folder = None,
     details: bool = False,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A model's stored answers, with one row for each record and action.
 
     A record's weights sum to 1. Replies are parsed now, so none is stored as a guess.
 
     Args:
+        chapter: a name, or an experiment or its file. Given one of your own, the answers are read
+            as it now is: recoded, less any deleted wording, and refused if a prompt was edited.
+        model: the name that the answers are stored under, or "panel" or "crowd".
         personas, wordings: keep only these. If one was not recorded, the error gives the command.
         cache: the folder to read beside the shipped one, by default `SUBRATIONAL_CACHE`.
         details: add columns that say when and how each answer was obtained.
+        encoding: of the experiment's file, if it is not in Unicode.
+
+    >>> answers = load("ultimatum", personas="fair", wordings="classic")
+    >>> answers.groupby("offer")["action"].mean().loc[[1, 5]].tolist()
+    [0.0, 1.0]
     """
-    given, chapter = chapter, _name(chapter)
-    files = _files(chapter, cache, given != chapter)
+    given, experiment = chapter, _own(chapter, encoding)
+    chapter = experiment.name if experiment else str(given)
+    files = _files(chapter, cache, experiment is not None)
     # An experiment from a file is recorded by that file, not by its name.
     target = str(given) if questions.is_file(given) else chapter
     if target == chapter and chapter not in questions.names():
         target = "FILE"
     if not isinstance(model, str) or model not in files:
-        stored = ", ".join(models(given, cache=cache)) or "none"
+        stored = ", ".join(models(experiment or chapter, cache=cache)) or "none"
         remedy = f" To record it, run: {record_command(target, str(model), cache)}"
         raise SubrationalError(
             f"No answers of the model {model!r} are stored for {chapter}. Stored: {stored}."
             + ("" if model in PANELS else remedy)
         )
-    table = _tabulate(files[model], chapter, model, read_spellings(chapter, model, cache), details)
-    if given != chapter or chapter in questions.names():
-        table.attrs["main_wording"] = questions.get(given).main_wording
+    paths = files[model]
+    changes = read_changes(paths)
+    if experiment and not questions.belongs_to_book(chapter):
+        records = (record for _, record in read_records(paths, chapter, model))
+        changes = merged(changes, recodings(experiment, records, changes))
+    table = _tabulate(
+        paths, chapter, model, changes, read_spellings(chapter, model, cache), details
+    )
+    if table.empty:
+        raise SubrationalError(
+            f"Every stored answer of {model!r} belongs to a wording, state or member that "
+            f"{chapter} no longer has. Undo the edit, or record it again."
+        )
     is_panel = (table["evidence"] == "panel").all()
     for column, wanted in (("persona", personas), ("wording", wordings)):
         if wanted is None:
@@ -104,7 +131,36 @@ def load(
                 )
             check_choice(column, name, present)
         table = table[table[column].isin(names)].reset_index(drop=True)
+    if experiment or chapter in questions.names():
+        _describe(table, experiment or questions.get(chapter))
     return table
+
+
+def _describe(table: pd.DataFrame, experiment: questions.Experiment) -> None:
+    """Note the main wording, and each parameter's value, which is None if there are several."""
+    table.attrs |= {"main_wording": experiment.main_wording, "settings": {}}
+    for name, default in experiment.parameters.items():
+        values = [default]
+        if name in table:
+            table[name] = [_hashable(default) if pd.isna(e) else e for e in table[name]]
+            values = table[name].unique().tolist()
+        table.attrs["settings"][name] = values[0] if len(values) == 1 else None
+
+
+def roles(table: pd.DataFrame) -> "pd.Series[str]":
+    """Who each row stands for: its persona, or the population that it is a member of."""
+    personas = table["persona"]
+    if POPULATION not in table:
+        return personas
+    files = personas.str.rpartition("/")[0]
+    is_member = files == table[POPULATION].astype(str)
+    is_taken = files.isin([NO_PERSONA, *personas[~is_member].unique()])
+    return personas.mask(is_member, files.mask(is_taken, files + f" ({POPULATION})"))
+
+
+def without_details(table: pd.DataFrame) -> pd.DataFrame:
+    """Undo `details=True`, which also gives a state such as `date` its own name back."""
+    return table.drop(columns=[*_DETAILS]).rename(columns={f"own_{n}": n for n in _DETAILS})
 
 
 def main_wording(table: pd.DataFrame) -> str:
@@ -115,11 +171,10 @@ def main_wording(table: pd.DataFrame) -> str:
     return present[0] if present and USUAL_WORDING not in present else USUAL_WORDING
 
 
-def _name(chapter: questions.Source) -> str:
-    """A name is kept as it is, since stored answers outlive their experiment's declaration."""
-    if isinstance(chapter, questions.Experiment) or questions.is_file(chapter):
-        return questions.get(chapter).name
-    return str(chapter)
+def _own(chapter: questions.Source, encoding: str | None = None) -> questions.Experiment | None:
+    """A name is not looked up, since stored answers outlive their experiment's declaration."""
+    is_given = isinstance(chapter, questions.Experiment) or questions.is_file(chapter)
+    return questions.get(chapter, encoding=encoding) if is_given else None
 
 
 def _recordable(chapter: str, column: str) -> Iterable[str]:
@@ -138,7 +193,12 @@ def _files(chapter: str, cache: Folder, declared: bool) -> dict[str, list[Path]]
 
 
 def _tabulate(
-    paths: list[Path], chapter: str, model: str, spellings: Spellings, details: bool
+    paths: list[Path],
+    chapter: str,
+    model: str,
+    changes: Changes,
+    spellings: Spellings,
+    details: bool,
 ) -> pd.DataFrame:
     rows: list[tuple[Any, ...]] = []
     places: list[dict[str, Any]] = []
@@ -147,7 +207,9 @@ def _tabulate(
     texts: dict[str, str] = {}
     known_places: dict[str, dict[str, Any]] = {}
     served, states = ServedModels(), set[str]()
-    for identity, record in read_records(paths, chapter, model):
+    for identity, stored in read_records(paths, chapter, model):
+        if (record := amended(stored, changes)) is None:
+            continue
         speaker = model if isinstance(record, PanelAnswer) else record.answered_by or model
         obtained = settings_of(record)
         if difference := clash(settings.setdefault(speaker, {}), obtained):
@@ -155,10 +217,14 @@ def _tabulate(
                 f"The answers of {model!r} in {' and '.join(map(str, paths))} were not all "
                 f"obtained alike: {difference}. Keep each recording in a cache of its own."
             )
+        if mixed := served.conflict(record):
+            message = f"{mixed} `llm.load(..., details=True)` tells the answers of {model!r} apart."
+            warnings.warn(message, SubrationalWarning, stacklevel=1)
         served.note(record)
         states.update(record.state)
         more = _details(record, obtained) if details else ()
-        place = {**record.traits, **record.state}
+        parameters = record.parameters if isinstance(record, Recorded) else {}
+        place = {**record.traits, **parameters, **record.state}
         if isinstance(record, PanelAnswer):
             evidence, respondent = "panel", record.respondent
         else:
@@ -183,6 +249,8 @@ def _tabulate(
     if POPULATION in names.keys() - states:
         # A member has too few answers for its traits to be told from the state by looking.
         table.attrs["states"] = sorted(states)
+    renamed = ", ".join(served.renamed())
+    table.attrs["label"] = f"{model} (served as {renamed})" if renamed else model
     return table
 
 
@@ -217,7 +285,9 @@ def _results(record: Record, spellings: Spellings) -> list[tuple[Any, ...]]:
 
 def reading_of(reply: Reply, spellings: Spellings) -> Reading:
     question = (spelt(reply.options, spellings), reply.bounds, reply.stub, reply.marker)
-    return read_reply(reply.reply, *question, reply.finish_reason, reply.refusal, reply.prompt)
+    return read_reply(
+        reply.reply, *question, reply.finish_reason, reply.refusal, reply.prompt, reply.system
+    )
 
 
 def action_chances(options: dict[str, float], mass: dict[str, float]) -> dict[float, float]:
