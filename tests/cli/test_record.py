@@ -130,7 +130,17 @@ def test_unreadable_replies_are_listed(tmp_path, capsys):
 def test_a_population_and_a_pot_from_the_command_line(tmp_path):
     (tmp_path / "town.csv").write_text("Years;Job\n31;nurse\n64;baker\n")
     flags = ["--population", str(tmp_path / "town.csv"), "--template", "You are {age}."]
-    flags += ["--column", "age=Years", "--set", "pot", "100", "--wording", "classic"]
+    flags += [
+        "--column",
+        "age=Years",
+        "--trait",
+        "job",
+        "--set",
+        "pot",
+        "100",
+        "--wording",
+        "classic",
+    ]
     with FakeServer() as server:
         assert record(server.url, tmp_path, *flags) == 0
     table = llm.load("ultimatum", "fake", cache=tmp_path)

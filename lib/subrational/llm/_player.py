@@ -17,6 +17,8 @@ class _StoredPlayer:
     actions: tuple[float, ...]
     columns: dict[str, set[Any]]
     chances: dict[tuple[Any, ...], list[float]]
+    # The least and the most of each number, so that a game for other stakes can refuse it.
+    ranges: dict[str, tuple[float, float]]
 
     def probabilities(self, state: Mapping[str, Any] | ArrayLike) -> NDArray[np.float64]:
         named = as_state(state, self.columns)
@@ -44,7 +46,8 @@ def as_player(
     >>> llm.as_player(fair, state=["offer"]).probabilities({"offer": 5}).tolist()
     [0.0, 1.0]
     """
-    for name in table.attrs.get("settings", {}):
+    stakes = table.attrs.get("settings", {})
+    for name in stakes:
         if name in table and name not in state and table[name].nunique() > 1:
             raise SubrationalError(
                 f"These answers were given at several values of {name}. Keep one, as in "
@@ -63,4 +66,7 @@ def as_player(
         mass = answers.groupby("action")["weight"].sum().reindex(actions, fill_value=0.0)
         chances[values] = (mass / mass.sum()).to_list()
     known = {name: set(table[name].dropna()) for name in columns}
-    return _StoredPlayer(tuple(actions), known, chances)
+    shown = table.assign(**{name: value for name, value in stakes.items() if name not in table})
+    numbers = shown[list({*columns, *stakes})].select_dtypes("number")
+    ranges = {str(name): (values.min(), values.max()) for name, values in numbers.items()}
+    return _StoredPlayer(tuple(actions), known, chances, ranges)

@@ -240,17 +240,6 @@ def test_a_pause_in_a_server_s_own_words():
     assert [retry_after({}, text) for text in said] == [2.5, 90, 0.25, 0]
 
 
-def test_another_model_answering_is_never_silent(tmp_path, game):
-    with FakeServer(completion("eat", model="new"), [completion("eat", model="old")]) as server:
-        with pytest.warns(SubrationalWarning, match="'old' and then 'new'"):
-            assert record(server, tmp_path).served_models == ("old", "new")
-        with pytest.warns(SubrationalWarning, match="two models"):
-            stored(tmp_path)
-        server.answer = completion("J", model="loaded")
-        with pytest.warns(SubrationalWarning, match="played itself"):
-            llm.record(game, "a", opponent="b", samples=1, base_url=server.url, cache=tmp_path)
-
-
 def test_a_missing_version_in_the_address_is_named(tmp_path):
     page = Response(b"<html>Welcome</html>")
     with FakeServer(page) as server, pytest.raises(SubrationalError, match=r"Welcome.*/v1"):

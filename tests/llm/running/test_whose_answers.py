@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from subrational import SubrationalError, llm
+from subrational import SubrationalError, llm, solver
 from subrational.cli import main
+from subrational.envs import UltimatumEnv
 from subrational.errors import SubrationalWarning
 from support.fake_server import FakeServer, completion
 
@@ -79,6 +80,12 @@ def test_two_names_for_one_served_model_stop_unless_that_is_meant(server):
     assert record(server.url, "qwen3", samples=2).requests == 4
 
 
+def test_a_model_never_plays_itself_under_its_opponent_s_name(server, game):
+    server.answer = completion("J", model="loaded")
+    with pytest.raises(SubrationalError, match="for both 'a' and 'b'"):
+        llm.record(game, "a", opponent="b", samples=1, base_url=server.url)
+
+
 def test_a_served_name_stands_beside_one_that_it_does_not_contain(server, capsys):
     record(server.url, "org/Honest")
     assert llm.load("marshmallow", "org/Honest").attrs["label"] == "org/Honest"
@@ -132,3 +139,10 @@ def test_two_pots_are_never_pooled(server):
     assert llm.as_player(table[table["pot"] == 10], ["offer"]).probabilities({"offer": 10})[1] == 1
     assert llm.as_player(table, ["offer", "pot"]).probabilities({"offer": 10, "pot": 100})[1] == 0
     assert llm.load("gamble").attrs["settings"] == {"stake": 5}
+
+
+def test_stored_answers_take_no_seat_in_a_game_for_other_stakes():
+    fair = llm.as_player(llm.load("ultimatum", personas="fair", wordings="classic"), ["offer"])
+    assert solver.solve(UltimatumEnv(partner=fair)).value > 0
+    with pytest.raises(SubrationalError, match="pot of 10"):
+        UltimatumEnv(pot=5, partner=fair)
