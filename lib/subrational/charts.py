@@ -15,6 +15,7 @@ __all__ = [
     "WIDTH",
     "colour",
     "compare",
+    "intervals",
     "learning_curves",
     "menu",
     "shape",
@@ -84,10 +85,16 @@ def shape(players: Mapping[str, str], field: str = "player", **options: Any) -> 
     return alt.Shape(f"{field}:N", scale=scale, **options)
 
 
-def menu(name: str, options: Sequence[Any], label: str, value: Any = None) -> alt.Parameter:
-    """A drop-down that works on the static page. Filter with `alt.datum.column == menu`."""
-    options = pd.Series(list(options), dtype=object).map(_plain).tolist()
-    labels = [PANEL if option == "panel" else str(option).replace("_", " ") for option in options]
+def menu(
+    name: str, options: Sequence[Any] | Mapping[Any, str], label: str, value: Any = None
+) -> alt.Parameter:
+    """A drop-down that works on the static page. Filter with `alt.datum.column == menu`.
+
+    `options` are its values, or a mapping from each value to the words to show.
+    """
+    words = options.values() if isinstance(options, Mapping) else options
+    labels = [PANEL if each == "panel" else str(each).replace("_", " ") for each in words]
+    options = [_plain(option) for option in options]
     control = alt.binding_select(options=options, labels=labels, name=f"{label} ")
     return alt.param(name=name, value=options[0] if value is None else _plain(value), bind=control)
 
@@ -138,6 +145,63 @@ def compare(
         ],
     )
     layers = [base.mark_line(strokeWidth=1.5, opacity=0.55), _linked(points, table)]
+    return alt.LayerChart(data=table, layer=layers, width=width, height=height)
+
+
+def intervals(
+    table: pd.DataFrame,
+    x: tuple[str, str],
+    y: str,
+    players: Mapping[str, str],
+    *,
+    line: float | None = None,
+    numbers: str = ".0%",
+    ticks: Sequence[float] = (),
+    log: bool = False,
+    legend: bool = True,
+    width: int = 320,
+) -> alt.LayerChart:
+    """A row for each value of the column `y`, with each `player`'s point and its interval.
+
+    Args:
+        table: it may have `low` and `high`, a `link` to open, and a `note` to write in a row.
+        x: a column and its title.
+        players: each one's kind. Those that `table` lacks stay out of the legend.
+        line: where to draw a dashed line, such as at chance.
+        numbers: a d3 format.
+        ticks: the axis's values. Its ends are the first and the last, and cut any interval.
+    """
+    drawn = {name: kind for name, kind in players.items() if name in set(table["player"])}
+    domain = {"domain": [ticks[0], ticks[-1]], "clamp": True, "nice": False} if ticks else {}
+    scale = {"type": "log"} if log else {"zero": False, "padding": 8}
+    axis = {"format": numbers, **({"values": list(ticks)} if ticks else {"tickCount": 4})}
+    along: dict[str, Any] = {"title": x[1], "scale": scale | domain, "axis": axis}
+    colours = colour(drawn, legend=alt.Legend(columns=2) if legend else None)
+    rows = alt.Y(f"{y}:N", title=None, sort=table[y].unique().tolist())
+    base = alt.Chart().encode(rows.axis(labelLimit=330, grid=True, tickBand="extent"), colours)
+    shared_row = table.groupby(y)["player"].nunique().max() > 1
+    if shared_row:
+        base = base.encode(
+            alt.YOffset("player:N", scale={"domain": list(drawn), "paddingOuter": 0.5})
+        )
+    ends = {x[0]: x[1], **({"low": "From", "high": "To"} if "low" in table else {})}
+    exact = ".1%" if "%" in numbers else ".2f"
+    figures = [alt.Tooltip(f"{name}:Q", title=words, format=exact) for name, words in ends.items()]
+    points = base.mark_point(size=55).encode(
+        alt.X(f"{x[0]}:Q", **along),
+        shape(drawn) if legend else shape(drawn, legend=None),
+        tooltip=[*dict.fromkeys([f"{y}:N", "player:N"]), *figures],
+    )
+    layers = [_linked(points, table)]
+    if "low" in table:
+        layers.insert(0, base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), x2="high:Q"))
+    if "note" in table:
+        words = base.mark_text(align="left", dx=4, fontStyle="italic", fontSize=10)
+        layers.append(words.encode(x=alt.value(0), text="note:N").transform_filter("datum.note"))
+    if line is not None:
+        dashed = alt.Chart().mark_rule(color=KINDS["theory"], strokeDash=[4, 3])
+        layers.insert(0, dashed.transform_aggregate(rows="count()").encode(x=alt.datum(line)))
+    height = table[y].nunique() * (14 + 7 * len(drawn) if shared_row else 22)
     return alt.LayerChart(data=table, layer=layers, width=width, height=height)
 
 
