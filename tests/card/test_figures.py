@@ -156,9 +156,9 @@ def test_no_mixture_on_a_fine_grid_is_nearer_than_the_noisy_baseline(people):
 
 
 def test_a_task_s_bar_comes_from_whole_people_with_no_stand_ins():
-    task = CardTask("tosses", "", {str(n): {} for n in range(200)}, {0: "heads", 1: "tails"})
-    one_each = pd.DataFrame({"item": np.repeat(list(task.items), 2), "action": [0, 1] * 200})
-    people = yardstick(task, one_each.assign(unit=range(400), weight=1.0), "")
+    task = CardTask("tosses", "", {str(n): {} for n in range(100)}, {0: "heads", 1: "tails"})
+    one_each = pd.DataFrame({"item": np.repeat(list(task.items), 2), "action": [0, 1] * 100})
+    people = yardstick(task, one_each.assign(unit=range(200), weight=1.0), "")
     # Thirty of them leave nearly every item that they reach with a single answer.
     assert people.scale().bar == pytest.approx(0.5)
 

@@ -149,11 +149,12 @@ def respondents(task, shares, count, rng):
 
 
 @pytest.mark.parametrize("items", [1, 5])
-def test_a_perfect_simulator_on_a_pilot_of_20_is_seldom_no_better(items):
+def test_a_perfect_simulator_on_a_pilot_of_20_is_seldom_no_better(items, monkeypatch):
+    monkeypatch.setattr("subrational.card._yardstick._MOST_DRAWS", 200)
     task = CardTask("pilot", "", {str(n): {} for n in range(items)}, {0: "no", 1: "yes"})
     yes = np.linspace(0.35, 0.7, items)
     shares, rng, rows = np.column_stack([1 - yes, yes]), np.random.default_rng(0), []
-    for _ in range(30):
+    for _ in range(40):
         pilot = yardstick(task, respondents(task, shares, 20, rng), "")
         answers = pd.DataFrame({"item": list(task.items) * 30})
         rows.append(
@@ -164,8 +165,8 @@ def test_a_perfect_simulator_on_a_pilot_of_20_is_seldom_no_better(items):
             )
         )
     rows = pd.DataFrame(rows)
-    assert (rows["verdict"] == "no_better").sum() <= 3
-    assert (rows["low"] == 0).sum() >= 26
+    assert (rows["verdict"] == "no_better").sum() <= 4
+    assert (rows["low"] == 0).sum() >= 35
     assert rows.query("verdict == 'unclear'")["reason"].str.contains("Too few people").all()
 
 
@@ -178,7 +179,7 @@ def test_the_interval_takes_in_the_spread_between_wordings():
         return found.high - found.low
 
     assert 0 < width([50, 50, 50]) < 0.01  # What is left is the noise of 10,335 people.
-    assert width([48, 50, 52]) < 0.1 < width([10, 50, 90])
+    assert width([48, 50, 52]) < 0.11 < 0.5 < width([10, 50, 90])
 
 
 def test_answers_of_one_unit_are_not_counted_as_independent():

@@ -14,7 +14,7 @@ import pandas as pd
 
 from subrational.card._distance import Array, by_unit, gaps, shares_of
 from subrational.llm.questions import CardTask
-from subrational.stats import Estimate
+from subrational.stats import Estimate, t_margin
 
 _MOST_DRAWS = 2000
 _MOST_NUMBERS = 2_000_000
@@ -65,6 +65,7 @@ def sampling_error(task: CardTask, counts: Array, answers: pd.DataFrame | None, 
     One more answer is spread over each item's actions, so that unanimity is not certainty.
     """
     size, prior = (draws_for(counts.size), *counts.shape), 1 / len(task.actions)
+    widening = 1.0
     if answers is None or "unit" not in answers:
         totals = stream(who, task.id).gamma(counts + prior, size=size)
     else:
@@ -77,8 +78,11 @@ def sampling_error(task: CardTask, counts: Array, answers: pd.DataFrame | None, 
                 [stream(who, unit).exponential(size=size[0]) for unit in units[part]]
             )
             totals += (table[part].T @ weights).T.reshape(size)
+        if (count := len(units)) > 1:
+            # A bootstrap of few units is too narrow. This gives it the reach of Student's t.
+            widening = t_margin(np.sqrt((count + 1) / (count - 1)), count - 1) / t_margin(1, np.inf)
     redrawn = shares_of(totals)
-    return redrawn - redrawn.mean(axis=0)
+    return widening * (redrawn - redrawn.mean(axis=0))
 
 
 def wording_error(

@@ -84,13 +84,14 @@ def row(result: Result) -> Row:
 
 def overall_row(tasks: Sequence[Result]) -> Row:
     """One subject's mean over its `tasks`."""
-    distance = float(np.mean([each.found.distance.value for each in tasks]))
-    whole = replace(tasks[0].found, distance=Estimate(distance, *_mean_ends(tasks)))
+    # For a subject whose draws are not kept, the interval is as if every task erred the same way.
+    plain = Estimate(*np.mean([each.found.distance for each in tasks], axis=0).tolist())
+    whole = replace(tasks[0].found, distance=plain)
     doubts = [each.found.doubt for each in tasks if each.found.doubt]
-    if len(doubts) == len(tasks) and not math.isnan(whole.distance.high):
+    if len(doubts) == len(tasks) and not math.isnan(plain.high):
         joint = Doubt.mean(doubts)
         perfect, few_people = weighed(joint)
-        interval = joint.interval(distance)
+        interval = joint.interval(plain.value)
         whole = replace(whole, distance=interval, perfect=perfect, few_people=few_people)
     withheld = sum(bool(each.fault()) for each in tasks)
     fault = (
@@ -107,11 +108,6 @@ def effect_rows(result: Result) -> Iterator[Row]:
         shown = "yes" if low > theirs / 2 else "no" if high < theirs / 2 else "unclear"
         sizes = {"people": theirs, "size": size, "low": low, "high": high, "shown": shown}
         yield {**result.who, "task": result.people.task.id, "effect": name, **sizes}
-
-
-def _mean_ends(tasks: Sequence[Result]) -> list[float]:
-    """The interval if every task erred the same way, for a subject whose draws are not kept."""
-    return np.mean([each.found.distance[1:] for each in tasks], axis=0).tolist()
 
 
 def _judged(found: Measured, scale: Scale, fault: str, people: int) -> Row:

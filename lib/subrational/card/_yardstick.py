@@ -26,6 +26,7 @@ MOST_WORTH = 200
 SAMPLE = 30
 
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_NUMBERS = 4000, 100, 640_000
+_MANY_PEOPLE = 1000
 
 
 class Baseline(NamedTuple):
@@ -170,8 +171,9 @@ def yardstick(task: CardTask, answers: pd.DataFrame, source: str) -> Yardstick:
     apart = item_distances(task, shares_of(drawn), shares_of(counts))
     samples = (apart * item_weights(task, counts, drawn)).sum(axis=1)
 
-    # Counts alone give the error where each person gave one answer.
-    error = sampling_error(task, counts, None if answers["unit"].is_unique else answers, source)
+    # Where many people gave one answer each, the counts alone give the same error, and sooner.
+    is_plain = len(each) > _MANY_PEOPLE and answers["unit"].is_unique
+    error = sampling_error(task, counts, None if is_plain else answers, source)
     return Yardstick(task, source, len(each), counts, _curve(task, each, draws), samples, error)
 
 
