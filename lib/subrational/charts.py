@@ -1,18 +1,25 @@
 """The book's visual language, and the charts that several chapters share."""
 
+import json
 from collections.abc import Mapping, Sequence
+from inspect import isroutine
+from itertools import product
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
-from subrational.errors import check_choice
+from subrational.envs.spaces import exact_rules, seat_of
+from subrational.errors import SubrationalError, check_choice
+from subrational.players import Constant, Scripted, Seat, TablePlayer
 
 __all__ = [
     "HEIGHT",
     "KINDS",
     "PANEL",
     "WIDTH",
+    "chances",
     "colour",
     "compare",
     "intervals",
@@ -42,6 +49,9 @@ WIDTH, HEIGHT = 520, 240
 READER = "you"
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
+_DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 4], [1, 4])
+# With more values of x than this, points set side by side would crowd each other.
+_MOST_SIDE_BY_SIDE = 12
 _FONT = "Helvetica, Arial, sans-serif"
 
 
@@ -114,38 +124,169 @@ def compare(
     players: Mapping[str, str],
     *,
     share: bool = True,
+    panels: str | None = None,
+    control: alt.Parameter | Sequence[alt.Parameter] = (),
     width: int = WIDTH,
     height: int = HEIGHT,
-) -> alt.LayerChart:
-    """Each `player`'s y at each x, set side by side so that equal values do not hide each other.
+) -> Any:
+    """Each `player`'s y at each x. A few values of x get points side by side, and many get lines.
 
-    `x` and `y` are a column and its title. If `table` has a column `link`, the points open it.
-    `share` puts y on a scale from 0 to 100%.
+    Args:
+        table: has the column `player`. If it has a column `link`, the marks open it.
+        x, y: a column and its title.
+        players: each player's label, and its kind among `KINDS`.
+        share: whether y runs from 0 to 100%.
+        panels: a column that has a panel for each value. The panels share `width`.
+        control: a `menu` or `slider`, or several, each named after the column that it filters.
     """
     (x_name, x_title), (y_name, y_title) = x, y
+    values = table[x_name].drop_duplicates()
+    numeric = pd.api.types.is_numeric_dtype(values)
+    side_by_side = not numeric or len(values) <= _MOST_SIDE_BY_SIDE
+    names = [] if panels is None else table[panels].drop_duplicates().tolist()
+    columns = 2 if len(names) == 4 else min(max(len(names), 1), 3)
+    width //= columns
     y_format = ".0%" if share else ".3~f"
     y_scale = alt.Scale(domain=[0, 1], padding=6) if share else alt.Scale(zero=False, padding=6)
+    y_axis: Any = {"format": y_format, "tickCount": 4 if height > 150 else 2}
     base = alt.Chart().encode(
-        alt.X(f"{x_name}:O", title=x_title, scale=alt.Scale(paddingInner=0.55)),
-        alt.Y(
-            f"{y_name}:Q",
-            title=y_title,
-            scale=y_scale,
-            axis={"format": y_format, "tickCount": 4 if height > 150 else 2},
-        ),
-        alt.XOffset("player:N", scale=alt.Scale(domain=list(players))),
-        colour(players),
+        alt.Y(f"{y_name}:Q", title=y_title, scale=y_scale, axis=y_axis), colour(players)
     )
-    points = base.mark_point(size=70 if width > 300 else 45).encode(
-        shape(players),
-        tooltip=[
-            "player:N",
-            alt.Tooltip(f"{x_name}:O", title=x_title),
-            alt.Tooltip(f"{y_name}:Q", title=y_title, format=y_format),
-        ],
-    )
-    layers = [base.mark_line(strokeWidth=1.5, opacity=0.55), _linked(points, table)]
-    return alt.LayerChart(data=table, layer=layers, width=width, height=height)
+    controls = [control] if isinstance(control, alt.Parameter) else list(control)
+    for each in controls:
+        check_choice("column for the control", each.name, table.columns)
+        step = getattr(each.param.bind, "step", None)  # type: ignore[union-attr]
+        chosen = alt.datum[each.name]
+        base = base.transform_filter(abs(chosen - each) < step / 2 if step else chosen == each)
+    tooltip = [
+        "player:N",
+        alt.Tooltip(f"{x_name}:O", title=x_title),
+        alt.Tooltip(f"{y_name}:Q", title=y_title, format=y_format),
+    ]
+    if side_by_side:
+        base = base.encode(
+            alt.X(f"{x_name}:O", title=x_title, scale=alt.Scale(paddingInner=0.55)),
+            alt.XOffset("player:N", scale=alt.Scale(domain=list(players))),
+        )
+        points = base.mark_point(size=70 if width > 300 else 45)
+        points = points.encode(shape(players), tooltip=tooltip)
+        layers = [base.mark_line(strokeWidth=1.5, opacity=0.55), _linked(points, table)]
+    else:
+        dashes = [_DASHES[place % len(_DASHES)] for place in range(len(players))]
+        lines = base.mark_line(strokeWidth=2).encode(
+            alt.X(f"{x_name}:Q", title=x_title, scale=alt.Scale(zero=False, nice=False)),
+            colour(players, legend=alt.Legend(columns=3, symbolType="stroke", symbolSize=500)),
+            alt.StrokeDash("player:N", title=None).scale(domain=list(players), range=dashes),
+            tooltip=tooltip,
+        )
+        layers = [_linked(lines, table)]
+    chart: Any = alt.LayerChart(data=table, layer=layers, width=width, height=height)
+    if panels is not None:
+        facet = alt.Facet(f"{panels}:N", title=None, sort=names)
+        if pd.api.types.is_numeric_dtype(table[panels]):
+            facet = facet.header(labelExpr=f"{json.dumps(_words(panels) + ' ')} + datum.value")
+        chart = chart.facet(facet, columns=columns)
+    return chart.add_params(*controls)
+
+
+def chances(
+    players: Mapping[str, Any],
+    states: Any,
+    x: str | tuple[str, str],
+    title: str = "Chance",
+    *,
+    action: Any = 1,
+    env: Any = None,
+    kinds: Mapping[str, str] | None = None,
+    links: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Any:
+    """Several players' chances of one action, against a state. The chart's `data` is the table.
+
+    Args:
+        players: labels and players. In place of a player, a function may choose one for each state.
+        states: a table, or a dict whose lists are combined in every way, or a tabular game.
+        x: the state's column to draw along, or that and its title.
+        title: of the chance.
+        action: its name or index.
+        env: the game, if `states` is not. Players' actions are then matched to its own by name.
+        kinds: labels, and their kinds among `KINDS`. By default a training is "rl", a script or a
+            solution "theory", and any other an "imitation".
+        links: labels, and the address that their marks open.
+        options: as for `compare`, such as `panels` and `control` for the states' other columns.
+
+    >>> from subrational import envs, solver
+    >>> game = envs.UltimatumEnv(seat="responder")
+    >>> chart = chances({"rational": solver.solve(game)}, game, "offer", action="accept")
+    >>> chart.data["chance"].tolist()[:3]
+    [0.5, 1.0, 1.0]
+    """
+    if rules := exact_rules(states):
+        env, states = states, pd.DataFrame(rules.states)
+    elif isinstance(states, Mapping):
+        lists = [values if np.ndim(values) else [values] for values in states.values()]
+        states = pd.DataFrame(product(*lists), columns=list(states))
+    if not (players and isinstance(states, pd.DataFrame) and len(states)):
+        raise SubrationalError("chances needs players by label, and states as a table or a dict.")
+    x = (x, _words(x)) if isinstance(x, str) else x
+    check_choice("state column", x[0], states.columns)
+    _check_one_point_each(states, x[0], options)
+    seat, parts, guessed = None if env is None else seat_of(env), [], {}
+    for label, given in players.items():
+        chance = []
+        for state in states.to_dict("records"):
+            player = given(state) if isroutine(given) else given
+            chance.append(_chance(player, state, action, seat, exact_rules(env)))
+        parts.append(states.assign(player=label, chance=chance))
+        guessed[label] = (kinds or {}).get(label) or _kind(player)
+    table = pd.concat(parts, ignore_index=True)
+    if links:
+        table["link"] = table["player"].map(links)
+    return compare(table, x, ("chance", title), guessed, **options)
+
+
+def _check_one_point_each(states: pd.DataFrame, x: str, options: Mapping[str, Any]) -> None:
+    control = options.get("control", ())
+    controls = [control] if isinstance(control, alt.Parameter) else control
+    told_apart = [x, options.get("panels"), *(each.name for each in controls)]
+    if states.duplicated([name for name in states if name in told_apart]).any():
+        raise SubrationalError(
+            f"Several of the states {list(states)} share a value of {x!r}. Give each other column "
+            "one value, or name it as panels= or in a control=."
+        )
+
+
+def _chance(player: Any, state: dict, action: Any, seat: Seat | None, rules: Any) -> float:
+    if seat is not None:
+        names, row = seat.actions, seat.seated(player, rules).probabilities(state)
+    elif not hasattr(player, "probabilities"):
+        raise SubrationalError(
+            f"{type(player).__name__} is no player. A Stable-Baselines3 model needs its tabular "
+            "game as env=, and a rule needs players.Scripted."
+        )
+    else:
+        row = player.probabilities(state)
+        names = tuple(getattr(player, "actions", range(len(row))))
+    # An index means nothing among actions that were merely sorted.
+    in_order = seat is not None or not getattr(player, "actions_guessed", False)
+    if in_order and action in range(len(row)) and all(isinstance(name, str) for name in names):
+        return float(row[action])
+    if action not in names:
+        raise SubrationalError(
+            f"The action {action!r} is none of {list(names)[:12]}. Name one of those, or pass the "
+            "game as env=."
+        )
+    return float(row[names.index(action)])
+
+
+def _words(column: str) -> str:
+    return column.replace("_", " ").capitalize()
+
+
+def _kind(player: Any) -> str:
+    if hasattr(player, "curve"):
+        return "rl"
+    return "theory" if isinstance(player, Constant | Scripted | TablePlayer) else "imitation"
 
 
 def intervals(
@@ -265,23 +406,36 @@ def learning_curves(
     columns: int = 3,
     width: int = WIDTH,
 ) -> alt.FacetChart:
-    """A panel per `baselines.Training`: the mean over seeds, their range and the exact optimum.
+    """A panel per training: the mean over its seeds, their range, and any exact optimum.
 
-    `measure` is "value" (discounted) or "reward" (undiscounted, drawn without the optimum).
+    Args:
+        trainings: labels and what `baselines.train` gave, or one of those alone.
+        measure: "value" (discounted) or "reward" (undiscounted, drawn without the optimum).
+        title: of the measure.
+        columns, width: the most panels in a row, and the width that they share.
+
+    >>> from subrational import baselines, envs
+    >>> chart = learning_curves({"PPO": baselines.train(envs.UltimatumEnv(), seeds=1, updates=2)})
+    >>> chart.data["steps"].tolist()
+    [0, 1024, 2048]
     """
     check_choice("measure", measure, ("value", "reward"))
+    trainings = trainings if isinstance(trainings, Mapping) else {"PPO": trainings}
+    if not (trainings and all(hasattr(run, "curve") for run in trainings.values())):
+        raise SubrationalError("learning_curves needs trainings by label, from baselines.train.")
     curves = pd.concat(
         run.curve.groupby("steps")[measure]
         .agg(["min", "mean", "max"])
         .reset_index()
-        .assign(agent=name, optimum=run.optimum)
+        .assign(agent=name, optimum=np.nan if run.optimum is None else run.optimum)
         for name, run in trainings.items()
     )
     x = alt.X("steps:Q", title="Training steps", axis=alt.Axis(format="~s", tickCount=4))
     y: dict[str, Any] = {"title": title, "scale": alt.Scale(zero=False)}
     base = alt.Chart().encode(x)
     names = {"mean": f"{title}, mean", "min": "Lowest seed", "max": "Highest seed"}
-    if measure == "value":
+    has_optimum = measure == "value" and curves["optimum"].notna().any()
+    if has_optimum:
         names["optimum"] = "Optimum"
     values = [alt.Tooltip(f"{name}:Q", title=words, format=".3~f") for name, words in names.items()]
     tooltip = ["agent:N", alt.Tooltip("steps:Q", title="Training steps"), *values]
@@ -289,7 +443,7 @@ def learning_curves(
         base.mark_area(color=KINDS["rl"], opacity=0.3).encode(alt.Y("min:Q", **y), y2="max:Q"),
         base.mark_line(color=KINDS["rl"]).encode(alt.Y("mean:Q", **y), tooltip=tooltip),
     ]
-    if measure == "value":
+    if has_optimum:
         optimum = base.mark_line(color=KINDS["theory"], strokeDash=[4, 3])
         layers.append(optimum.encode(alt.Y("optimum:Q", **y)))
     columns = min(columns, len(trainings))

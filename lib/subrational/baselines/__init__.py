@@ -1,7 +1,7 @@
 """Agents that maximise reward, trained by Stable-Baselines3's PPO."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from subrational.envs.spaces import check_spaces, exact_rules
 from subrational.errors import SubrationalError, check_number, check_whole
+from subrational.players import TablePlayer
 from subrational.solver import evaluate, solve, worst_value
 
 __all__ = ["Training", "summarise", "train"]
@@ -37,12 +38,18 @@ class Training:
         optimum: in a tabular game, the best discounted return. Otherwise None.
         shortfalls: in a tabular game, each agent's distance from the optimum, as a share of the
             gap between the best and the worst play.
+        history: in a tabular game, the exploring player behind each row of `curve`.
     """
 
     agents: list[Any]
     curve: pd.DataFrame
     optimum: float | None
     shortfalls: list[float]
+    history: list[TablePlayer] = field(default_factory=list, repr=False)
+
+    @property
+    def actions(self) -> tuple[Any, ...]:
+        return self.agents[0].actions
 
     def probabilities(self, state: Any) -> np.ndarray:
         """The agents' average play, so that a training can take a seat as one player."""
@@ -127,13 +134,14 @@ def train(
             agent, points = trainer.run(seed, updates, bar.update)
             agents.append(agent)
             rows += [(seed, *point) for point in points]
-    curve = pd.DataFrame(rows, columns=["seed", "steps", "reward", "value"])
+    curve = pd.DataFrame(rows, columns=["seed", "steps", "reward", "value", "player"])
+    history = curve.pop("player").tolist()
     if rules is None:
         return Training(agents, curve, None, [])
     optimum = solve(rules, discount).value
     gap = optimum - worst_value(rules, discount)
     shortfalls = [(optimum - evaluate(rules, a, discount)) / gap if gap else 0.0 for a in agents]
-    return Training(agents, curve, optimum, shortfalls)
+    return Training(agents, curve, optimum, shortfalls, history)
 
 
 def check_effort(seeds: int, updates: int) -> None:

@@ -77,7 +77,7 @@ class SampledTrainer:
     def run(
         self, seed: int, updates: int, advance: Callable[[], object]
     ) -> tuple[Any, list[tuple]]:
-        """The agent, and its curve's rows of steps, reward and value."""
+        """The agent, and its curve's rows of steps, reward, value and no player."""
         agent = self._untrained()
         points = np.unique(np.linspace(0, updates, _CURVE_POINTS).round().astype(int))
         endings: list[int] = []
@@ -105,7 +105,7 @@ class SampledTrainer:
         curve = []
         for steps in (points * self.steps_per_update).tolist():
             agent.load_state_dict(weights[steps] or {})
-            curve.append((steps, *self._measure(agent, episodes, seed)))
+            curve.append((steps, *self._measure(agent, episodes, seed), None))
         return agent, curve
 
     def _untrained(self) -> Network:

@@ -57,7 +57,7 @@ class TabularTrainer:
     def run(
         self, seed: int, updates: int, advance: Callable[[], object]
     ) -> tuple[Any, list[tuple]]:
-        """The agent, and its curve's rows of steps, reward and value."""
+        """The agent, and its curve's rows of steps, reward, value and the player so far."""
         env = self.env
 
         def look(model: PPO) -> TablePlayer:
@@ -66,7 +66,9 @@ class TabularTrainer:
 
         copies = BatchedEnv(env, self.copies, seed)
         players = history(copies, seed, updates, self.options, look, self._prepare)
-        curve = [(n, evaluate(env, p), evaluate(env, p, self.discount)) for n, p in players.items()]
+        curve = [
+            (n, evaluate(env, p), evaluate(env, p, self.discount), p) for n, p in players.items()
+        ]
         likeliest = players[max(players)].table.argmax(axis=1)
         return TablePlayer(env, np.eye(len(env.actions))[likeliest]), curve
 

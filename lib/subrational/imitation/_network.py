@@ -128,7 +128,10 @@ class Network(ActorCriticPolicy):
         if not has_names(state):
             return self.chances_for(as_row(state)[None])[0]
         if missing := [name for name in self.layout.state if name not in state]:
-            raise SubrationalError(f"The state lacks {missing[0]!r}. It needs {self.layout.state}.")
+            raise SubrationalError(
+                f"The state lacks {missing[0]!r}. It needs {self.layout.state}. To give a network "
+                "other names, pass state=[...] when training it."
+            )
         values = tuple(as_typed(state[name]) for name in self.layout.state)
         if not self.layout.table:
             return self.chances_for([values])[0]
