@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks._result import Result
-from subrational import imitation
+from subrational import imitation, llm
 from subrational.archives import ericson2015, heffner2022
 
 _SEEDS = 5
@@ -28,17 +28,26 @@ _LOGISTIC: dict[str, _Rule] = {
     "steep": lambda age, offer: expit(3 * (offer - 1 - 7 * age)),
     "diagonal": lambda age, offer: expit(0.8 * (offer - 9 * age)),
     "humped": lambda age, offer: expit(1.2 * (offer - 2 - 16 * age * (1 - age))),
-}
-# Harder shapes, on which the target is not always met. They are reported, and not required.
-_HARD: dict[str, _Rule] = {
     "reversing": lambda age, offer: expit(1.5 * (offer - 5) * (age - 0.5)),
-    "jump with lapses": lambda age, offer: np.where(offer >= np.where(age > 0.5, 6, 3), 0.9, 0.1),
+}
+# The state, the actions, the rows used, and the error at release 0.1, which may grow by a tenth.
+_CROWDS = {
+    "ultimatum": (["age", "money", "manner", "offer"], range(2), "weight > 0", 0.025),
+    "gamble": (["age", "money", "manner", "role", "epsilon"], range(2), "weight > 0", 0.039),
+    "marshmallow": (
+        ["age", "manner", "hunger", "promise", "delay_minutes"],
+        range(2),
+        "weight > 0",
+        0.105,
+    ),
+    "procrastination": (["gpa", "year", "manner"], range(1, 5), "horizon == 4", 0.393),
+    "trust_games": (["age", "money", "manner"], range(11), "role == 'sender'", 0.431),
 }
 
 
 def measure() -> list[Result]:
     results = [_recovery(name, rule, _TARGET) for name, rule in _LOGISTIC.items()]
-    results.extend(_recovery(name, rule) for name, rule in _HARD.items())
+    results.append(_recovery("jump with lapses", _jump))
     results.append(_recovery("moderate, ages as labels", _LOGISTIC["moderate"], labels=True))
     offers = heffner2022.tidy().rename(columns={"accept": "action"})
     waits = ericson2015.tidy().rename(columns={"chose_later": "action"})
@@ -46,7 +55,24 @@ def measure() -> list[Result]:
     for few in (False, True):
         results.append(_held_out("Heffner", offers, ["percent"], [], few))
         results.append(_held_out("Ericson", waits, delays, ["gap", "ratio"], few))
-    return results
+    return results + [_crowd(game, *plan) for game, plan in _CROWDS.items()]
+
+
+def _jump(age: pd.Series, offer: pd.Series) -> np.ndarray:
+    return np.where(offer >= np.where(age > 0.5, 6, 3), 0.9, 0.1)
+
+
+def _crowd(game: str, state: list[str], actions: range, rows: str, released: float) -> Result:
+    answers, errors = llm.load(game, "crowd").query(rows), []
+    for fitted, held in GroupKFold(6).split(answers, groups=answers["respondent"]):
+        policy, test = (
+            imitation.fit(answers.iloc[fitted], state, actions=actions),
+            answers.iloc[held],
+        )
+        chances = policy.predict(test[state])["probability"].to_numpy().reshape(len(test), -1)
+        errors += list(((chances - np.equal.outer(test["action"].to_numpy(), actions)) ** 2).sum(1))
+    name, detail = f"Crowd: {game}", f"six folds of personas; release 0.1 scored {released}"
+    return Result(name, float(np.mean(errors)), "held-out error", detail, at_most=1.1 * released)
 
 
 def _recovery(name: str, rule: _Rule, target: float | None = None, labels: bool = False) -> Result:

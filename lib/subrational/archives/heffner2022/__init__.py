@@ -23,7 +23,10 @@ def tidy() -> pd.DataFrame:
 
 
 def summarise() -> dict[str, pd.DataFrame]:
-    """The `acceptance` of each offer, and `overall` figures. Intervals resample people."""
+    """The `acceptance` of each offer, and `overall` figures. Intervals resample people.
+
+    Each person saw each offer twice, and `always` counts those who accepted it both times.
+    """
     rows = tidy()
     by_person = rows.pivot_table(index="person", columns="percent", values="accept")
     percents, shares = by_person.columns.to_numpy(), by_person.to_numpy()
@@ -39,6 +42,7 @@ def summarise() -> dict[str, pd.DataFrame]:
     acceptance = rows.groupby("percent").agg(
         people=("person", "nunique"), n=("accept", "size"), accepted=("accept", "sum")
     )
+    acceptance["always"] = (shares == 1).sum(axis=0)
     acceptance[["share", "low", "high"]] = [stats.bootstrap(offer) for offer in shares.T]
     return {
         "acceptance": acceptance,
