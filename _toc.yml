@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: book/your-turn
       - file: book/card
+        title: The report card
       - file: book/method
   - caption: Imitating a model
     chapters:

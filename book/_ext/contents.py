@@ -13,9 +13,14 @@ def repository_address() -> str:
     return read_yaml(ROOT / "_config.yml")["repository"]["url"].rstrip("/")
 
 
+def titles_in_contents() -> dict[str, str]:
+    """Each page in order, with the title that the contents give it in place of its own, or ""."""
+    parts = read_yaml(ROOT / "_toc.yml")["parts"]
+    return {entry["file"]: entry.get("title", "") for part in parts for entry in part["chapters"]}
+
+
 def chapters_in_order() -> list[str]:
-    contents = read_yaml(ROOT / "_toc.yml")
-    files = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]
+    files = titles_in_contents()
     return [file.removeprefix("notebooks/") for file in files if file.startswith("notebooks/")]
 
 
