@@ -1,4 +1,4 @@
-"""The opening page's chart and tally, from the report card."""
+"""The opening page's chart and summary, from the whole report card."""
 
 from typing import Any
 
@@ -6,86 +6,84 @@ import altair as alt
 import pandas as pd
 
 from book._ext.notebooks import figure_html
-from book._ext.report_card import chapter_link, shipped_card
+from book._ext.report_card import shipped_card, subject_name
 from subrational import charts
+from subrational.card import VERDICTS
 from subrational.page import to_spec
 
-_ARCHIVED, _RECORDED = "a study's model", "small open model"
-_PEOPLE, _BASELINE = "30 real people", "best mindless player"
-_KINDS = {_PEOPLE: "people", _BASELINE: "theory", _ARCHIVED: "archive", _RECORDED: "recorded"}
-_SHAPES = ["square", "M-.15,-1.6h.3v3.2h-.3z", "circle", "diamond"]
+_PEOPLE = "30 real people"
+_BASELINES = {"noisy": "Chance plus a fixed rule", "random": "Random play"}
+_PLAYERS = {"simulated": "mindless player", "panel": "frontier model", "recorded": "small model"}
+_KINDS = {
+    "people": "people",
+    "mindless player": "theory",
+    "frontier model": "panel",
+    "small model": "recorded",
+}
 
 
 def overview_html() -> str:
     caption = (
-        "Each model's distance from real people. The band is where 95% of samples of 30 people "
-        "fall. The tick is the nearest of three mindless players: random, reward-maximising and "
-        "constant. A faint mark is a result that the card withholds. A row leads to its chapter."
+        "Mean distance from real people over the card's ten tasks, with 95% intervals. To be like "
+        "people, a model must come within the line of 30 real people, which holds 95% of samples. "
+        "A withheld model mostly follows the order of the options, so its distance says little."
     )
     spec = overview_spec()
     return f"<p>{tally()}</p>{figure_html(spec, 'overview', caption, spec['description'])}"
 
 
 def tally() -> str:
-    rows = _models()
-    counts = rows["verdict"].value_counts()
-    like, beats, worse, withheld = (
-        counts.get(name, 0) for name in ("like_people", "beats_baselines", "no_better", "withheld")
-    )
+    card = shipped_card()
+    whole, people = card.overall.set_index("subject"), card.people["thirty_people"].mean()
+    at, models = whole["distance"], whole.query("kind == 'model'")
+    like = (models["verdict"] == "like_people").sum()
     return (
-        f"The book holds {len(rows)} results, each of one model on one task. Of these, "
-        f"{like or 'none'} {'is' if like <= 1 else 'are'} like people: nearer to them than any "
-        f"mindless player, and as near as a sample of 30 people. Of the rest, {beats} beat the "
-        f"mindless players, {worse} do not clearly do so, and {withheld} are withheld as "
-        "unreadable or swayed by the order of the options."
+        f"Over ten tasks, a frontier model's answers lie {at['panel']:.2f} from real people's, on "
+        f"a scale from 0 to 1. Playing 30 personas brings it to {at['panel as personas']:.2f}. "
+        f"Random play lies at {at['random']:.2f}, and a sample of 30 real people at {people:.3f}. "
+        f"Of the {len(models)} models' whole cards, {like or 'none'} "
+        f"{'is' if like <= 1 else 'are'} like people."
     )
 
 
 def overview_spec() -> dict[str, Any]:
-    card = shipped_card()
-    nearest = card.rows.query("kind == 'baseline'").groupby("task")["distance"].min()
-    tasks = card.people.assign(
-        nearest=card.people["task"].map(nearest), page=card.people["chapter"].map(chapter_link)
-    )[["task", "title", "bar", "nearest", "page"]]
-    models = _models().dropna(subset="distance").merge(tasks, on="task")
-    models["player"] = models["evidence"].map({"archive": _ARCHIVED, "recorded": _RECORDED})
-    models["verdict"] = models["verdict"].str.replace("_", " ")
-    end = float(models["distance"].max() + 0.02)
-
-    def layer(rows: pd.DataFrame, x: str) -> alt.Chart:
-        axis = alt.Axis(grid=True, tickBand="extent", ticks=False, labelPadding=6)
-        return alt.Chart(rows).encode(
-            alt.X(f"{x}:Q", title="Distance from real people")
-            .scale(domain=[0, end], nice=False)
-            .axis(tickMinStep=0.1),
-            alt.Y("title:N", title=None, sort=list(tasks["title"]), axis=axis),
-            href="page:N",
-        )
-
-    colour = charts.colour(_KINDS, legend=alt.Legend(columns=2))
-    shape = alt.Shape("player:N", title=None).scale(domain=list(_KINDS), range=_SHAPES)
-    shown = ["subject", "player", "title", "distance", "worth", "verdict", "page"]
-    chart = alt.layer(
-        layer(tasks.assign(end=end), "end").mark_bar(opacity=0.001),
-        layer(tasks.assign(player=_PEOPLE), "bar").mark_bar(size=16, opacity=0.45).encode(colour),
-        layer(tasks.assign(player=_BASELINE), "nearest").mark_point(size=260).encode(colour, shape),
-        layer(models[shown], "distance")
-        .mark_point(size=75)
-        .encode(
-            colour,
-            shape,
-            opacity=alt.condition("datum.verdict == 'withheld'", alt.value(0.3), alt.value(0.85)),
-            tooltip=["subject", alt.Tooltip("distance:Q", format=".2f"), "worth:Q", "verdict"],
+    rows = _rows()
+    base = alt.Chart(rows).encode(
+        alt.Y("subject:N", title=None, sort=list(rows["subject"])).axis(
+            labelLimit=200, ticks=False
         ),
-    ).properties(width=420, height=29 * len(tasks))
-    best = models.loc[models.groupby("task", sort=False)["distance"].idxmin()]
-    words = (
-        f"{row.title}: 30 people {row.bar:.2f}, best mindless player {row.nearest:.2f}, nearest "
-        f"model {row.distance:.2f}"
-        for row in best.itertuples()
+        charts.colour(_KINDS, legend=alt.Legend(columns=2)),
+        tooltip=["subject", "distance", "low", "high", "worth", "verdict"],
     )
+    distance = alt.X("distance:Q", title="Distance from real people").axis(tickCount=4)
+    chart = alt.layer(
+        base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),
+        base.mark_point(size=90, filled=True, opacity=1).encode(distance, charts.shape(_KINDS)),
+    ).properties(width=380, height=26 * len(rows))
+    words = (f"{row.subject}: {row.distance:.2f}, {row.verdict}" for row in rows.itertuples())
     return {**to_spec(chart), "description": ". ".join(words)}
 
 
-def _models() -> pd.DataFrame:
-    return shipped_card().rows.query("kind == 'model'")
+def _rows() -> pd.DataFrame:
+    """The people first, then the nearest first, and withheld models last."""
+    card = shipped_card()
+    whole = card.overall.query("kind == 'model' or subject in @_BASELINES")
+    is_model, is_withheld = whole["kind"] == "model", whole["verdict"] == "withheld"
+    names = whole["subject"].map(lambda name: _BASELINES.get(name) or subject_name(name))
+    names = names.str.replace(r"-[Ii]nstruct$", "", regex=True)
+    whole = whole.assign(
+        subject=names.mask(is_withheld, names + " (withheld)"),
+        player=whole["evidence"].map(_PLAYERS),
+        worth=whole["worth"].astype(str),
+        verdict=whole["verdict"].map(VERDICTS).where(is_model, "a baseline"),
+        last=is_withheld,
+    ).sort_values(["last", "distance"])
+    people = {
+        **{"subject": _PEOPLE, "player": "people", "worth": "30", "verdict": "the yardstick"},
+        **{
+            "distance": card.people["thirty_people"].mean(),
+            "low": 0,
+            "high": whole["people_bar"].max(),
+        },
+    }
+    return pd.concat([pd.DataFrame([people]), whole[list(people)]]).round(3)

@@ -1,13 +1,18 @@
 """The reader's own card: a dozen of the card's items, and everyone's shares of each answer."""
 
 import json
+import re
 from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from book._ext.report_card import chapter_link, shipped_card
-from subrational import card
+from book._ext.report_card import chapter_link, shipped_card, subject_name
+from subrational import archives, card
 from subrational.llm.questions import CardTask, without_last_line
+
+_OPTION = re.compile(r"\n([A-Z]): (.+)")
+# The wait in the reader's question on patience.
+_WEEKS = 3
 
 
 def readers_card_html() -> str:
@@ -18,8 +23,8 @@ def readers_card_html() -> str:
     return (
         '<div id="readers-card" class="tex2jax_ignore mathjax_ignore">'
         "<noscript>This page needs JavaScript.</noscript>"
-        f'<form autocomplete="off">{fields}'
-        '<p><button type="submit" disabled>Show where I stand</button> '
+        f'<form autocomplete="off" novalidate>{fields}'
+        '<p><button type="button" name="show">Show where I stand</button> '
         '<button type="reset">Clear my answers</button></p></form>'
         '<div class="sr-own-result" tabindex="-1" aria-live="polite"></div>'
         f'<script type="application/json">{payload}</script></div>'
@@ -35,13 +40,15 @@ def _questions() -> Iterator[dict[str, Any]]:
         for item in task.for_readers:
             rows = shares[(shares["task"] == task.id) & (shares["item"] == item)]
             others = {name: own["share"].round(4).tolist() for name, own in rows.groupby("subject")}
+            asked = _asked(task, item)
+            people = rows.drop_duplicates("action")["people"].round(5).tolist()
             yield {
                 "title": task.title,
                 "link": chapter_link(chapter),
-                **_asked(task, item),
-                "people": rows.drop_duplicates("action")["people"].round(5).tolist(),
+                **asked,
+                "people": _at_the_reader_s_wait() if task.id == "patience" else people,
                 "random": others.pop("random"),
-                "models": {name.rpartition("/")[2]: own for name, own in others.items()},
+                "models": {subject_name(name): own for name, own in others.items()},
             }
 
 
@@ -52,8 +59,19 @@ def _asked(task: CardTask, item: str) -> dict[str, Any]:
     asking = askings[len(askings) // 2]
     if task.is_amount:
         return {"prompt": without_last_line(asking.prompt), "most": max(task.actions)}
-    words = sorted(asking.options, key=asking.options.__getitem__)
-    return {"prompt": without_last_line(asking.prompt), "options": words}
+    prompt, words = (
+        without_last_line(asking.prompt),
+        sorted(asking.options, key=asking.options.__getitem__),
+    )
+    # An option's own line becomes its button, so that the result can say what was chosen.
+    lines = dict(_OPTION.findall(prompt))
+    return {"prompt": _OPTION.sub("", prompt), "options": [lines.get(word, word) for word in words]}
+
+
+def _at_the_reader_s_wait() -> list[float]:
+    """People's shares for one sum now or twice as much later. The card's item pools all waits."""
+    later = archives.summaries("ericson2015")["doubling"].set_index("wait_weeks")["share"][_WEEKS]
+    return [1 - later, later]
 
 
 def _field(number: int, question: dict[str, Any]) -> str:
@@ -70,5 +88,6 @@ def _field(number: int, question: dict[str, Any]) -> str:
         )
     return (
         f"<fieldset><legend>Question {number + 1}</legend><p>{escape(question['prompt'])}</p>"
-        f"{inputs}</fieldset>"
+        f'{inputs}<button type="button" name="skip" aria-label="Clear question {number + 1}">Clear'
+        '</button><p class="sr-own-problem" role="alert"></p></fieldset>'
     )

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from subrational import card
+from subrational import card, charts
 from subrational._files import SHIPPED_DEMONSTRATIONS
 
 
@@ -14,6 +14,11 @@ def shipped_card() -> card.Card:
 
 def chapter_link(chapter: str) -> str:
     return f"../notebooks/{chapter}.html"
+
+
+def subject_name(subject: str) -> str:
+    """Without its maker, and with the panel marked as a model."""
+    return subject.rpartition("/")[2].replace("panel", charts.PANEL)
 
 
 def report_card_html() -> str:

@@ -7,7 +7,7 @@
   const form = holder.querySelector("form");
   const result = holder.querySelector(".sr-own-result");
   const KEY = "subrational-readers-card";
-  const FEWEST_SHARED = 4;
+  const FEWEST_SHARED = 2;
 
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
   const mean = (numbers) => sum(numbers) / numbers.length;
@@ -38,7 +38,6 @@
     return `${less} named less, ${same} the same and ${percent(sum(question.people.slice(action + 1)))} more`;
   }
 
-  // Models met different questions, so each is set against people on its own ones.
   function resemblances(answers) {
     const names = new Set(answers.flatMap(({ question }) => Object.keys(question.models)));
     const all = [...names].map((name) => {
@@ -47,35 +46,50 @@
       const [model, people] = [to((q) => q.models[name]), to((q) => q.people)];
       return { name, shared: shared.length, model, people };
     });
-    return all
-      .filter((each) => each.shared >= FEWEST_SHARED)
-      .sort((a, b) => b.model - b.people - (a.model - a.people));
+    return all.sort((a, b) => b.model - a.model);
   }
 
+  // Agreements on different questions do not compare, so only models that met them all are ranked.
   function aboutModels(answers) {
-    const ranked = resemblances(answers);
-    if (!ranked.length) {
-      return [element("p", `No model shares ${FEWEST_SHARED} of your questions. Answer a few more.`)];
-    }
+    const all = resemblances(answers);
+    const ranked = all.filter((each) => each.shared === answers.length);
+    const rest = all.filter((each) => each.shared >= FEWEST_SHARED && each.shared < answers.length);
     const [best] = ranked;
-    const rows = ranked.map((r) => [r.name, r.shared, percent(r.model), percent(r.people)]);
+    const others = element(
+      "details",
+      element("summary", "Models that met only some of your questions"),
+      table(
+        ["Model", "Shared questions", "Agreement with it", "With a person"],
+        rest.map((each) => [each.name, each.shared, percent(each.model), percent(each.people)]),
+      ),
+    );
     return [
       element(
         "p",
-        "You most resemble ",
+        "Of the models that met all your questions, you most resemble ",
         element("b", best.name),
-        `. On the ${best.shared} questions that you share, you agree with it ${percent(best.model)}, ` +
-          `and with a real person ${percent(best.people)}. Models are ranked by that gap.`,
+        `. You agree with it ${percent(best.model)}, and with a real person ${percent(best.people)}.`,
       ),
-      table(["Model", "Shared questions", "Agreement with it", "With a person"], rows),
+      table(["Model", "Agreement"], ranked.map((each) => [each.name, percent(each.model)])),
+      ...(rest.length ? [others] : []),
     ];
+  }
+
+  // An amount that cannot be given says so beside its box.
+  function check() {
+    for (const box of form.querySelectorAll("[type=number]")) {
+      box.ariaInvalid = `${!box.validity.valid}`;
+      box.closest("fieldset").querySelector(".sr-own-problem").textContent = box.validity.valid
+        ? ""
+        : `Give a whole number from 0 to ${box.max}. Until then this answer is left out.`;
+    }
   }
 
   function show() {
     const answers = questions
-      .map((question, n) => ({ question, n, typed: form.elements[`q${n}`].value }))
-      .filter(({ typed }) => typed !== "")
-      .map((each) => ({ ...each, action: Number(each.typed) }));
+      .map((question, n) => ({ question, n, field: form.elements[`q${n}`] }))
+      .filter(({ field }) => field.value !== "" && (field.validity?.valid ?? true))
+      .map((each) => ({ ...each, action: Number(each.field.value) }));
     if (!answers.length) {
       result.replaceChildren(element("p", "Answer at least one question first."));
       return;
@@ -117,18 +131,30 @@
     stored((tab) => tab.setItem(KEY, JSON.stringify({ answers, shown: result.hasChildNodes() })));
   }
 
-  form.addEventListener("input", () => {
-    if (result.hasChildNodes()) form.checkValidity() ? show() : result.replaceChildren();
+  function changed() {
+    check();
+    if (result.hasChildNodes()) show();
     update();
-  });
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    show();
-    update();
-    result.focus();
+  }
+
+  form.addEventListener("input", changed);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("click", ({ target }) => {
+    if (target.name === "skip") {
+      for (const input of target.closest("fieldset").querySelectorAll("input")) {
+        if (input.type === "radio") input.checked = false;
+        else input.value = "";
+      }
+      changed();
+    } else if (target.name === "show") {
+      show();
+      update();
+      result.focus();
+    }
   });
   form.addEventListener("reset", () => {
     result.replaceChildren();
+    setTimeout(check); // The boxes are emptied only after this event.
     stored((tab) => tab.removeItem(KEY));
   });
 
@@ -136,7 +162,6 @@
   for (const [name, value] of Object.entries(before?.answers ?? {})) {
     if (form.elements[name]) form.elements[name].value = value;
   }
-  if (before?.shown && form.checkValidity()) show();
-  // Until now a submit would have put the answers in the address.
-  form.querySelector("[type=submit]").disabled = false;
+  check();
+  if (before?.shown) show();
 })();

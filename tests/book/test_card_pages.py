@@ -22,8 +22,12 @@ def test_the_table_sorts_filters_and_keeps_its_view_in_the_address(page, site_ad
     page.goto(f"{site_address}book/card.html")
     subjects = shipped_card().rows.query("kind != 'baseline'")
     assert set(listed(page)) == set(subjects["subject"])
-    gaps = 10 * len(listed(page)) - len(subjects)
-    assert page.locator(".rc-subjects .rc-gap").count() == gaps
+    assert page.locator(".rc-subjects [data-sort]").count() == len(subjects)
+    assert page.locator(".rc-grid .rc-subjects tr").count() == 7
+    assert "0.20 [" in page.locator(".rc-whole tr", has_text="panel as personas").inner_text()
+    page.fill(".rc-filters [name=name]", "gpt4")
+    assert {"GPT-4", "gpt-4o"} <= set(listed(page))
+    page.fill(".rc-filters [name=name]", "")
 
     page.select_option("[name=show]", "archived model")
     page.get_by_role("button", name="Accepting a split").click()
@@ -37,7 +41,10 @@ def test_the_table_sorts_filters_and_keeps_its_view_in_the_address(page, site_ad
     assert page.locator(".rc-cell:visible").count() == 0
     page.locator(".rc-subjects tr:visible a").first.click()
     shown = page.locator(".rc-cell:visible").inner_text()
-    assert all(words in shown for words in ("gpt-5", "worth 4 people", "own study's protocol"))
+    assert all(
+        words in shown
+        for words in ("gpt-5 on “Accepting a split”", "worth 4 people", "own study's protocol")
+    )
     page.get_by_role("link", name="Read the chapter.").first.click()
     assert "notebooks/ultimatum.html" in page.url
     page.go_back()
@@ -51,13 +58,21 @@ def test_all_ten_tasks_fit_a_laptop_s_screen(page, site_address):
     assert page.locator(".rc-scroll").first.evaluate("e => e.scrollWidth <= e.clientWidth")
 
 
-def test_a_row_of_the_opening_chart_leads_to_its_chapter(page, site_address):
+def test_on_a_phone_the_sorted_column_and_the_headings_stay_in_view(page, site_address):
+    page.set_viewport_size({"width": 390, "height": 500})
+    page.goto(f"{site_address}book/card.html?card.sort=dilemma")
+    scroller = page.locator(".rc-scroll")
+    scroller.evaluate("e => e.scrollTop = 1000")
+    box = page.locator(".rc-grid [aria-sort]").bounding_box()
+    assert 100 < box["x"] < 390 - box["width"]
+    assert box["y"] == pytest.approx(scroller.bounding_box()["y"], abs=2)
+
+
+def test_every_mark_of_the_opening_chart_is_named(page, site_address):
     page.goto(f"{site_address}book/intro.html")
-    label = page.locator("#overview svg text", has_text="Taking a risk")
-    label.scroll_into_view_if_needed()
-    box = label.bounding_box()
-    page.mouse.click(box["x"] + box["width"] + 20, box["y"] + box["height"] / 2)
-    page.wait_for_url("**/notebooks/gamble.html")
+    page.locator("#overview").scroll_into_view_if_needed()
+    for name in ("30 real people", "LLM panel as personas", "SmolLM3-3B (withheld)"):
+        page.locator("#overview svg text", has_text=name).wait_for()
 
 
 def test_the_reader_s_card_places_them_among_people_and_sends_nothing(page, site_address):
@@ -73,7 +88,16 @@ def test_the_reader_s_card_places_them_among_people_and_sends_nothing(page, site
     shown = page.inner_text(".sr-own-result")
     assert "40% chose as you did" in shown
     assert "0% named less, 13% the same and 87% more" in shown
-    assert "Answer a few more" in shown
+    assert "you most resemble LLM panel" in shown
+
+    page.get_by_label("$20 in 3 weeks").check()
+    assert "$20 in 3 weeks\t30% chose as you did" in page.inner_text(".sr-own-result")
+    page.locator("fieldset", has_text="$20 in 3 weeks").get_by_text("Clear").click()
+    page.locator("fieldset", has_text="offers you 10 cents").get_by_text("Clear").click()
+    (box := page.locator("fieldset", has_text="you give").locator("input")).fill("101")
+    box.press("Enter")
+    assert "from 0 to 100" in page.locator(".sr-own-problem", has_text="left out").inner_text()
+    assert "Over 1 of 12" in page.inner_text(".sr-own-result")
 
     # GPT-4o's usual answers.
     for words, amount in {
@@ -84,7 +108,8 @@ def test_the_reader_s_card_places_them_among_people_and_sends_nothing(page, site
     }.items():
         page.locator("fieldset", has_text=words).locator("input").fill(str(amount))
     shown = page.inner_text(".sr-own-result")
-    assert "You most resemble gpt-4" in shown
+    agreements = page.locator(".sr-own-result > table").last.locator("td + td").all_inner_texts()
+    assert "gpt-4o" in shown and f"agree with it {max(agreements)}" in shown
     assert (requests, page.url) == ([], address)
     page.reload()
     assert page.inner_text(".sr-own-result") == shown

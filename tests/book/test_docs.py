@@ -68,14 +68,18 @@ def test_the_readme_s_tallies_are_computed():
 
 def test_the_opening_chart_holds_the_known_figures():
     words = overview_spec()["description"]
-    assert "Trusting a stranger: 30 people 0.13, best mindless player 0.12" in words
-    assert words.count("30 people") == 10
+    assert "LLM panel: 0.33, no better than a baseline" in words
+    assert "Random play: 0.19" in words
 
 
 def test_five_open_models_have_whole_cards_at_pinned_revisions():
     card = shipped_card()
     assert card.rows.query("evidence == 'recorded'").groupby("subject").size().tolist() == [10] * 5
-    assert card.models["settings"].str.contains("revision [0-9a-f]{40}").all()
+    assert (
+        card.models.query("not subject.str.startswith('panel')")["settings"]
+        .str.contains("revision [0-9a-f]{40}")
+        .all()
+    )
 
 
 def test_links_in_the_readme_lead_to_files():

@@ -8,7 +8,7 @@ import pytest
 from subrational import card, people
 from subrational.cli import main
 from support import planted
-from support.fake_server import FakeServer, prompt_of
+from support.fake_server import FakeServer, completion, prompt_of
 from support.project import ROOT
 
 GAME = """\
@@ -19,6 +19,8 @@ answers: {from: 0, to: 20}
 people: class.csv
 """
 CLASS = "respondent,endowment,action\n1,10,0\n1,20,0\n2,10,10\n2,20,20\n"
+RISK = GAME.replace("public_goods", "risk")
+UP_TO = GAME.replace("to: 20", "to: endowment")
 RESPONSE = ["--task", "ultimatum_response"]
 
 
@@ -159,16 +161,119 @@ def test_an_own_game_s_states_may_have_any_name_and_its_answers_may_be_words(pri
     assert [row["subject"] for row in baselines] == ["random", "constant", "noisy"]
 
 
+def test_a_wording_can_be_scored_alone(printed):
+    whole = printed("--model", "panel", "--stored", *RESPONSE)
+    alone = printed("--model", "panel", "--stored", "--wording", "disguise", *RESPONSE)
+    by_wording = pd.DataFrame(whole["wordings"]).query("wording == 'disguise'")["distance"]
+    assert [row["distance"] for row in alone["rows"][:2]] == pytest.approx(by_wording.tolist())
+    assert alone["rows"][1]["distance"] != whole["rows"][1]["distance"]
+
+
+def test_the_terminal_leads_with_the_whole_card(capsys):
+    assert main(["card"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) < 35
+    assert "30 real people lie 0.055" in lines[1]
+    assert re.search(r"panel as personas +panel +0.20 \[.*no better than", "\n".join(lines[:12]))
+
+
+def test_another_served_name_stands_beside_the_asked_one(printed):
+    with FakeServer(completion("50", model="gemma-3-1b")) as server:
+        asking = ["--model", "llama3.2", "--base-url", server.url, "--samples", "1"]
+        result = printed(*asking, "--task", "dictator")
+    names = {result[table][0]["subject"] for table in ("rows", "wordings", "effects", "models")}
+    assert names == {"llama3.2 (served as gemma-3-1b)"}
+
+
+def test_a_cap_that_reaches_only_one_model_gives_its_partial_card(server, printed):
+    asking = ["--model", "human", "--model", "greedy", "--base-url", server.url, *RESPONSE]
+    rows = printed(*asking, "--max-requests", "10")["rows"]
+    assert [row["subject"] for row in rows if row["kind"] == "model"] == ["human"]
+
+
+def test_a_population_is_all_reached_and_the_line_that_adds_the_bare_model_works(capsys):
+    Path("game.yaml").write_text(GAME.replace("[10, 20]", "[20]"))
+    Path("class.csv").write_text("respondent,endowment,action\n1,20,0\n2,20,20\n")
+    Path("none.csv").write_text("order\n" + "\n".join(map(str, range(200))))
+    with FakeServer("Answer: 10") as server:
+        asking = ["card", "--experiment", "game.yaml", "--model", "m", "--base-url", server.url]
+        asking += ["--population", "none.csv", "--template", "You are number {order}."]
+        assert main(asking) == 0
+        assert len({request["messages"][0]["content"] for request in server.requests}) == 200
+        assert "add --persona none" in capsys.readouterr().err
+        assert main([*asking, "--persona", "none", "--samples", "2", "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)["rows"][:2]
+    assert {row["subject"]: row["way"] for row in rows} == {
+        "m": "itself",
+        "m as none (population)": "persona",
+    }
+
+
+def test_a_population_s_columns_may_be_named_like_the_card_s_own(server, printed):
+    Path("town.csv").write_text("task,item\ncook,pan\nnurse,bed\n")
+    asking = ["--model", "greedy", "--base-url", server.url, "--samples", "1", *RESPONSE]
+    own = printed(*asking, "--population", "town.csv", "--template", "A {task}, a {item}.")["rows"]
+    assert (own[0]["subject"], own[0]["distance"]) == ("greedy as town", own[2]["distance"])
+
+
+def test_an_own_game_is_scored_as_its_file_now_is(printed):
+    game = "name: give\nprompt: Keep or give {date}?\nstates: {date: [1]}\npeople: class.csv\n"
+    Path("game.yaml").write_text(game + "answers: {keep: 0, give: 1}\n")
+    Path("class.csv").write_text("respondent,date,action\n1,1,give\n2,1,give\n3,1,give\n4,1,keep\n")
+    scoring = ["--experiment", "game.yaml", "--model", "m"]
+    with FakeServer("give") as server:
+        assert printed(*scoring, "--base-url", server.url)["rows"][0]["distance"] == 0.25
+    Path("game.yaml").write_text(game + "answers: {keep: 1, give: 0}\n")
+    assert printed(*scoring, "--stored")["rows"][0]["distance"] == 0.25
+    Path("game.yaml").write_text(game.replace("Keep", "Hold") + "answers: {keep: 1, give: 0}\n")
+    assert main(["card", *scoring, "--stored"]) == 2
+
+
+def test_baselines_keep_to_a_range_that_ends_at_a_state():
+    Path("game.yaml").write_text(UP_TO)
+    Path("class.csv").write_text(CLASS)
+    shares = card.score(experiment="game.yaml").shares().query("item == 'endowment 10'")
+    assert shares.query("action > 10")["share"].sum() == 0
+    assert shares.query("subject == 'random'")["share"].max() == pytest.approx(1 / 11)
+
+
+def test_a_repeated_answer_of_one_person_is_settled_by_the_flag_that_is_named(printed, capsys):
+    Path("game.yaml").write_text(GAME)
+    Path("class.csv").write_text(CLASS + "2,20,0\n")
+    assert main(["card", "--experiment", "game.yaml"]) == 2
+    assert "--assume" in capsys.readouterr().err
+    assert printed("--experiment", "game.yaml", "--assume", "repeats")["people"][0]["people"] == 2
+
+
+def test_a_game_named_as_a_task_stores_no_people_but_its_old_answers_open(monkeypatch, capsys):
+    Path("game.yaml").write_text(RISK)
+    Path("class.csv").write_text(CLASS)
+    assert main(["people", "game.yaml", "class.csv"]) == 2
+    assert "task of the card" in capsys.readouterr().err
+    with FakeServer("Answer: 10") as server:
+        with monkeypatch.context() as released:
+            released.setattr("subrational.llm.questions._task.BOOK_TASKS", ())
+            card.record("m", experiment="game.yaml", base_url=server.url, samples=1)
+        card.record("m", experiment="game.yaml", base_url=server.url, samples=2)
+    assert card.score("m", experiment="game.yaml").rows["answers_per_item"][0] == 2
+
+
 @pytest.mark.parametrize(
     ("words", "files", "message"),
     [
         (["--task", "risks"], {}, "Did you mean 'risk'"),
         (["--stored"], {}, "No answers of 'human' are stored"),
         (["--people", "nobody"], {}, "No people named 'nobody'"),
+        (["--stored", "--population", "missing.csv"], {}, "Drop --population"),
+        (["--stored", "--temperature", "0"], {}, "Drop the sampling settings"),
+        (["--stored", "--wording", "disguised"], {}, "Did you mean 'disguise'"),
+        (["--output", "index.html"], {"index.html": "<p>Mine</p>"}, "is no report card"),
+        (["--experiment", "g.yaml"], {"g.yaml": RISK, "class.csv": CLASS}, "task of the card"),
+        (["--experiment", "g.yaml"], {"g.yaml": UP_TO, "class.csv": CLASS + "3,10,15\n"}, "15"),
         (["--samples", "0"], {}, "samples must be"),
         (["--samples", "1000000000"], {}, "samples must be"),
         (["--output", "no/such.html"], {}, "--output must name"),
-        (["--output", "class.csv"], {"class.csv": CLASS}, "would replace"),
+        (["--output", "class.csv"], {"class.csv": CLASS}, "is no report card"),
         (["--model", "panel"], {}, "shipped panel"),
         (["--model", "greedy", "--name", "both"], {}, "one --model"),
         (["--prompts", "p.yaml"], {"p.yaml": "wordings: {a: {b: c}}"}, "wordings are fixed"),

@@ -1,5 +1,6 @@
 """Asks models for whatever their cards still lack."""
 
+import math
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +15,11 @@ from subrational.card._card import Names, own_game, unique, yardsticks_for
 from subrational.card._own_game import own_task
 from subrational.errors import SubrationalError, SubrationalWarning, check_flag, check_whole
 from subrational.llm import questions
+from subrational.llm.running.population import read_population
+from subrational.llm.running.record import MAX_SAMPLES
 from subrational.tables.yaml_text import read_yaml
 
-_MOST_SAMPLES = 150
+_MOST_SAMPLES = MAX_SAMPLES // _questions.AMOUNT_FACTOR
 _READING = ("encoding", "columns", "decimal", "sheet")
 # For a user's own game: the most answers to a question, and the most requests.
 _FULL, _QUICK = (30, 2500), (10, 500)
@@ -34,10 +37,18 @@ def record(
     """Ask for the answers that are not stored, and return what each model cost.
 
     Args:
-        quick: at most 500 requests a model. A full card later reuses them.
+        models: as their server or Hugging Face names them.
+        tasks: the ids of the tasks, by default all.
+        experiment: a game with its own people, asked in place of the built-in tasks.
+        quick: a fifth of the requests: at most 500 for each model and persona, unless `samples`
+            is given. A full card later reuses them.
         samples: answers to each question, in place of each task's own number. An amount gets
             six times as many.
-        options: those of `llm.record`, such as `base_url`, `local`, `settings` and `dry_run`.
+        options: those of `llm.record`, such as `base_url`, `local`, `settings` and `dry_run`;
+            and `assume`, for the experiment's file of people.
+
+    >>> record("my-model", "dictator", dry_run=True)["requests"].item()
+    90
     """
     names = unique(models)
     if not names:
@@ -49,16 +60,21 @@ def record(
     if options.get("parameters"):
         raise SubrationalError("The card keeps the stakes that the people had. Drop --set.")
     game = own_game(experiment, tasks, reading.get("encoding"))
-    chosen = [own_task(game, **reading)[0]] if game else [y.task for y in yardsticks_for(tasks)]
-    samples = None if samples is None else check_whole("samples", samples, 1, _MOST_SAMPLES)
+    assume, limit = options.pop("assume", None), MAX_SAMPLES if game else _MOST_SAMPLES
+    samples = None if samples is None else check_whole("samples", samples, 1, limit)
     if game is None:
+        chosen = [people.task for people in yardsticks_for(tasks)]
         _refuse_own_wordings(options.get("prompts"), reading.get("encoding"))
         game = _questions.experiment(chosen, quick=quick, repeats=samples)
         rounds = max(_questions.times_asked(task, quick, samples) for task in chosen)
     else:
         most, budget = _QUICK if quick else _FULL
-        count = len(chosen[0].items) * len(game.wordings)
-        rounds = samples or max(1, min(most, budget // count))
+        town, template = options.get("population"), options.get("template")
+        size = len(read_population(town, template, **reading).members) if town and template else 0
+        task, _ = own_task(game, assume=assume, **reading)
+        count = len(task.items) * len(unique(options.get("wordings")) or game.wordings)
+        # Each member of a population gets a turn, if the budget allows.
+        rounds = samples or max(1, min(max(most, math.ceil(size / count)), budget // count))
     # Probabilities from logits are the same every time, but a population needs its turns.
     once = options.get("local") and options.get("population") is None
     passed = options | {"samples": 1 if once else rounds}
@@ -88,7 +104,9 @@ def _ask_each(
             options["max_requests"] = max(0, options["max_requests"] - report.requests)
         figures = ("stored", "missing", "requests", "prompt_tokens", "completion_tokens")
         rows.append({"model": name} | {key: getattr(report, key) for key in figures})
-    return pd.DataFrame(rows)
+    costs = pd.DataFrame(rows)
+    costs.attrs["preview"] = report.preview
+    return costs
 
 
 def _refuse_own_wordings(prompts: str | Path | None, encoding: str | None) -> None:

@@ -108,7 +108,7 @@ def score(
         people: groups of your own, stored by `subrational people`.
         wordings: score only the answers in these wordings.
         cache: the folder to read beside the shipped one.
-        reading: `encoding`, `columns`, `decimal` and `sheet`, for the experiment's files.
+        reading: `encoding`, `columns`, `decimal`, `sheet` and `assume`, for the experiment's files.
 
     >>> rows = score("panel", tasks="dictator").rows.set_index("subject")
     >>> rows.loc["panel as personas", "way"], round(float(rows.loc["random", "distance"]), 2)
@@ -126,7 +126,7 @@ def score(
     for model in stored if everyone else filter(stored.__contains__, named):
         table = llm.load(game or _STORE, model, cache=cache, details=True)
         table = table[table["wording"].isin(wordings)] if wordings else table
-        recorded[model] = list(subjects(model, table, game))
+        recorded[model] = list(subjects(table, game))
     asked = [subject for each in recorded.values() for subject in each]
 
     results, tasks_shown = [], []
@@ -224,9 +224,9 @@ def _check_all_appear(
     for model in models:
         if shown.isdisjoint([model, *(each.subject for each in recorded.get(model, ()))]):
             raise SubrationalError(
-                f"No answers of {model!r} are stored for these tasks. Models with stored answers: "
-                f"{', '.join(stored) or 'none'}. To ask it, leave out --stored, and give "
-                "--base-url or --local."
+                f"No answers of {model!r} are stored for these tasks and wordings. Models with "
+                f"stored answers: {', '.join(stored) or 'none'}. `subrational card --model NAME` "
+                "asks a model, given --base-url or --local."
             )
     for name in groups:
         if own_people.label(name) not in shown:

@@ -35,6 +35,10 @@ def own_task(experiment: Experiment, **reading: Any) -> tuple[CardTask, pd.DataF
     rows = people.read(experiment.people, states, options, bounds, **reading)
     answers = labelled(task, rows.dropna(subset="action"))
     answers = answers[["item", "action"]].assign(unit=answers["respondent"], weight=1.0)
+    most = answers["item"].map({item: max(legal) for item, legal in task.legal.items()})
+    least = answers["item"].map({item: min(legal) for item, legal in task.legal.items()})
+    for item, action in answers[~answers["action"].between(least, most)].to_numpy()[:1, :2]:
+        raise SubrationalError(f"{experiment.people}: {action:g} is not an answer for {item}.")
     if (count := answers["unit"].nunique()) < 2:
         raise SubrationalError(f"{experiment.people}: at least two people must have answered.")
     if (size := count * len(task.items) * len(task.actions)) > _MOST_NUMBERS:

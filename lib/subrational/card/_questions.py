@@ -26,7 +26,7 @@ PROTOCOL = 1
 STORED_AS = "card"
 NO_PERSONA = "none"
 # An amount has three questions, where a task of choices has dozens.
-_AMOUNT_FACTOR = 6
+AMOUNT_FACTOR = 6
 
 
 @cache
@@ -75,7 +75,7 @@ def experiment(tasks: Sequence[CardTask], *, quick: bool, repeats: int | None) -
 
 def times_asked(task: CardTask, quick: bool, repeats: int | None) -> int:
     if repeats:
-        return repeats * (_AMOUNT_FACTOR if task.is_amount else 1)
+        return repeats * (AMOUNT_FACTOR if task.is_amount else 1)
     return task.quick_repeats if quick else task.repeats
 
 

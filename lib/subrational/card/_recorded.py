@@ -11,6 +11,7 @@ from subrational.card._questions import NO_PERSONA, labelled
 from subrational.card._verdict import Result, Row
 from subrational.card._yardstick import Yardstick
 from subrational.llm.questions import CardTask, Experiment
+from subrational.llm.store.table import roles, without_details
 
 _EXAMPLES = 3
 _SHOWN = ["record", "action", "weight", "leftover", "outcome", "system", "prompt", "reply"]
@@ -30,7 +31,7 @@ class Recorded:
         if people.source:
             rows = rows[(rows["task"] == task.id) & rows["item"].isin(list(task.items))]
         else:
-            rows = labelled(task, rows)
+            rows = labelled(task, without_details(rows))
         if rows.empty:
             return None
         # A state of a user's game may be called "order", which means something else here.
@@ -68,12 +69,10 @@ class Recorded:
         }
 
 
-def subjects(model: str, table: pd.DataFrame, game: Experiment | None) -> Iterator[Recorded]:
+def subjects(table: pd.DataFrame, game: Experiment | None) -> Iterator[Recorded]:
     bare = next(iter(game.personas)) if game else NO_PERSONA
-    roles = table["persona"]
-    if "population" in table:
-        roles = table["population"].fillna(roles)
-    for role, rows in table.groupby(roles, sort=False):
+    model = table.attrs["label"]  # With the served model's name, if that is another.
+    for role, rows in table.groupby(roles(table), sort=False):
         name, way = (model, ITSELF) if role == bare else (f"{model} as {role}", PERSONA)
         yield Recorded(name, way, rows)
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from subrational._files import checked_output, write_whole
 from subrational.cli._recording_flags import add_recording_arguments, recording_options
 from subrational.errors import SubrationalError, check_number
 
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 
 # A bare last line. A model that reasons first writes far more, unless it is given a limit.
 _USUAL_REPLY_TOKENS = 10
+_QUICK_HELP = "a fifth of the requests: without --samples, under 500 for each model and persona"
+# These choose what is asked, so with nothing asked they would be ignored.
+_ONLY_FOR_ASKING = {
+    **{key: f"--{key}" for key in ("population", "template", "prompts", "samples", "quick")},
+    "structured": "--structured",
+    **{"personas": "--persona", "traits": "--trait", "parameters": "--set"},
+    **{"settings": "the sampling settings", "precision": "--precision", "revision": "--revision"},
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--task", metavar="ID", help="only this task; may be repeated", **repeated)
     add("--people", metavar="NAME", help="a group stored by `subrational people`", **repeated)
     add("--experiment", metavar="FILE", help="score your own game against its people instead")
-    add("--quick", action="store_true", help="at most 500 requests a model")
+    add("--quick", action="store_true", help=_QUICK_HELP)
+    assumptions = ["separate", "repeats", "same-stakes", "amounts"]
+    add("--assume", choices=assumptions, help="settle a doubt about its people's file", **repeated)
     add("--stored", action="store_true", help="score what is stored, and ask nothing")
     add("--output", type=Path, default="card.html", metavar="FILE", help="default: %(default)s")
     add("--json", action="store_true", help="print one JSON object instead of the table")
@@ -38,38 +49,50 @@ def run(options: argparse.Namespace) -> None:
     from subrational import card
 
     asking = recording_options(options)
-    what = {"tasks": options.task, "experiment": options.experiment}
+    what = {"tasks": options.task, "experiment": options.experiment, "assume": options.assume}
     prices = _prices(options)
     if options.dry_run:
         if options.stored:
             raise SubrationalError("--stored asks nothing, so there is no cost. Drop --dry-run.")
         costs = card.record(options.model, quick=options.quick, **what, **asking)
+        if options.experiment and not options.json:
+            print(costs.attrs["preview"], end="\n\n")
         print(_forecast(costs, prices, asking["settings"], options.json))
         return
-    _check_output(options.output)
+    output = _checked_page(options.output)
     if not options.model and (options.local or options.base_url or options.name):
         raise SubrationalError("Name a --model to ask.")
-    reading = {key: asking.get(key) for key in ("encoding", "columns", "decimal", "sheet")}
-    scoring = {"people": options.people, "cache": options.cache, **what, **reading}
+    passed = ("encoding", "columns", "decimal", "sheet", "wordings", "cache")
+    scoring = {"people": options.people, **what, **{key: asking.get(key) for key in passed}}
+    models = [options.name] if options.name and len(options.model) == 1 else options.model
+    given = asking | {"quick": options.quick}
     if options.model and not options.stored:
         if options.people:
             card.score(**scoring)  # So that a misspelt name costs no request.
         costs = card.record(options.model, quick=options.quick, **what, **asking)
         for model, missing in costs.query("missing > 0")[["model", "missing"]].to_numpy():
             print(f"{model} still lacks {missing:,} answers. Run again to go on.", file=sys.stderr)
-    models = [options.name] if options.name and len(options.model) == 1 else options.model
+        unasked = costs.query("stored == 0 and requests == 0")["model"].tolist()
+        models = [model for model in models if model not in unasked] or models
+        if options.population and not options.personas:
+            print("To ask the model as itself too, add --persona none.", file=sys.stderr)
+    elif ignored := [flag for key, flag in _ONLY_FOR_ASKING.items() if given.get(key)]:
+        cause = "With --stored" if options.stored else "With no --model"
+        raise SubrationalError(
+            f"{cause}, nothing is asked and every stored answer is scored. Drop {ignored[0]}."
+        )
     result = card.score(models, **scoring)
-    options.output.write_text(card.html(result), encoding="utf-8", errors="replace")
+    write_whole(output, card.html(result).encode(errors="replace"))
     print(json.dumps(result.to_dict(), indent=2) if options.json else card.text(result))
     print(f"Wrote {options.output}", file=sys.stderr)
 
 
-def _check_output(path: Path) -> None:
-    """Before any request, and so that the page never replaces a file of another kind."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+def _checked_page(path: Path) -> Path:
+    """Before any request, and so that the page never replaces anything but an earlier card."""
+    page = checked_output(path, "report card", lambda old: b'id="report-card"' in old.read_bytes())
+    if not os.access(page.resolve().parent, os.W_OK):
         raise SubrationalError(f"--output must name a file that can be written, not {path}.")
-    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-        raise SubrationalError(f"--output would replace {path} with a web page. Name a .html file.")
+    return page
 
 
 def _prices(options: argparse.Namespace) -> tuple[float, float] | None:

@@ -49,6 +49,8 @@ def save(target: questions.Source, name: str, table: pd.DataFrame, cache: Folder
     """
     tables.require_columns(table, ["respondent", "action"])
     form = form_of(target, table.head(1).dropna(axis=1).rename(columns=str).to_dict("records")[0])
+    if form.task is None:
+        questions.refuse_task_name(form.name)
     actions = tables.number_column(table, "action")
     respondents = pd.factorize(tables.label_column(table, "respondent"))[0] + 1
     reader, given = CellReader(form, Hints(decimal="point")), [n for n in form.values if n in table]

@@ -121,7 +121,7 @@ TASKS = (
         differences="A model sees the 1979 sums in dollars, one problem at a time. The people saw "
         "all 17 in their own language, with the sums rescaled to local money.",
         halve_if_quick=True,
-        for_readers=("3", "7", "12"),
+        for_readers=("3", "7", "12", "13"),
         study="ruggeri2020",
         captions={str(number): _caption(number) for number in PROBLEMS},
         from_chapter=_from_chapter,

@@ -76,7 +76,7 @@ TASKS = (
         "model, and for the people all thirty, in five framings.",
         repeats=2,
         halve_if_quick=True,
-        for_readers=(_item(1.25, 0), _item(2, 0)),
+        for_readers=(_item(2, 0),),
         study="ericson2015",
     ),
 )

@@ -37,6 +37,7 @@ from subrational.llm.questions._task import (
     amount_task,
     last_line,
     lettered,
+    refuse_task_name,
     without_last_line,
 )
 

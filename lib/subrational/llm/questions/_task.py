@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from subrational.errors import SubrationalError
+
 # Every built-in task is put in these three ways. Each has its own pair of letters for two options.
 LETTERS = {"plain": "AB", "paraphrase": "KJ", "disguise": "PQ"}
 # The whole card is the mean over these, in this order. An installed experiment's tasks follow them.
@@ -84,6 +86,12 @@ class CardTask:
     captions: Mapping[str, str] = field(default_factory=dict)
     legal: Mapping[str, Collection[float]] = field(default_factory=dict)
     from_chapter: Callable[[Mapping[str, Any]], tuple[str, float] | None] | None = None
+
+
+def refuse_task_name(name: str) -> None:
+    """A game with a task's name would share that task's stored people."""
+    if name.lower() in BOOK_TASKS:
+        raise SubrationalError(f"{name!r} is a task of the card. Give the game another `name`.")
 
 
 def last_line(first: str, second: str) -> str:

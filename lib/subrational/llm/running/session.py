@@ -72,6 +72,8 @@ def ask_what_is_missing(
 ) -> Report:
     chapter, name = asked.experiment.name, connection.name
     path = user_folder(cache) / chapter / file_name(name)
+    if not path.parent.exists():
+        questions.refuse_task_name(chapter)
     pacer = Pacer(connection.max_requests)
     with ExitStack() as stack:
         files = connection.files_to_resume(chapter, cache)
