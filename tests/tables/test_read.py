@@ -276,3 +276,10 @@ def test_identifiers_that_are_one_number_stay_apart(read, name, ids):
     table = read(f"{name};x\n" + "".join(f"{each};{each}\n" for each in ids))
     assert table.iloc[:, 0].tolist() == ids
     assert table["x"].nunique() == 1
+
+
+def test_a_column_of_too_many_values_is_refused_only_if_used(read, monkeypatch):
+    monkeypatch.setattr("subrational.tables._types.MAX_DIFFERENT_VALUES", 2)
+    with pytest.raises(SubrationalError, match="'a' is over the limit of 2 different values"):
+        read("a,b\n1,0\n2,0\n3,0\n")
+    assert read("a,b\n1,0\n2,0\n3,0\n", only=["b"])["b"].tolist() == [0, 0, 0]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    # Arrow's own allocator reserves a gigabyte at once, which is half of a small machine's cap.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from subrational import imitation, tables
     from subrational.cli._imitate import doubt_states, imitate
 

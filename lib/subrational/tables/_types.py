@@ -17,6 +17,8 @@ from subrational.tables._surveys import person_columns
 
 Readings = dict[CellValue, NumberReading]
 
+MAX_DIFFERENT_VALUES = 1_500_000
+
 _IDENTIFIER = re.compile(r"study|label|(.*[_.])?id")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:\d+")
 _TRUTH = {"true": True, "false": False}
@@ -49,6 +51,11 @@ def typed(
     for name in names:
         # Each distinct cell is read once, however many rows there are.
         positions, distinct = pd.factorize((column := cells.table[name]).to_numpy(object))
+        if len(distinct) > MAX_DIFFERENT_VALUES:
+            raise SubrationalError(
+                f"The column {name!r} is over the limit of {MAX_DIFFERENT_VALUES:,} different "
+                "values. Round it, or leave it out."
+            )
         readings = _readings(distinct)
         own_marks = _marks(readings)
         is_label = name in labels or _IDENTIFIER.fullmatch(name) or person_columns([name])
