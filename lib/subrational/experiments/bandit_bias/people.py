@@ -1,20 +1,12 @@
 """Real people's choices in a bandit task, summarised by the measures that the models get."""
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from subrational.envs.bandit import TASKS
 from subrational.fitting.bandit import EXCESS, score_choices
 from subrational.stats import t_intervals
 
 __all__: list[str] = []
-
-
-def rank_alone(task: int) -> NDArray[np.bool_]:
-    """By machine and rival: whether it has the higher relative value and yet pays no more."""
-    means, ranks = TASKS[task].means, TASKS[task].relative_values
-    return (ranks[:, None] > ranks) & (means[:, None] <= means)
 
 
 def summarise_people(choices: pd.DataFrame, task: int) -> dict[str, pd.DataFrame]:
