@@ -37,6 +37,9 @@ def menu(label: str, options: Sequence[Any] | Mapping[str, Any], value: Any = No
         label: the words beside it.
         options: its values, or a mapping from the words to show to each value.
         value: the value at which it opens. The first by default.
+
+    >>> menu("Playing", ["age_3", "age_4"], "age_4").label
+    'age 4'
     """
     pairs = options.items() if isinstance(options, Mapping) else [(each, each) for each in options]
     worded = [(PANEL if name == "panel" else str(name).replace("_", " "), v) for name, v in pairs]
@@ -53,6 +56,9 @@ def slider(label: str, low: float, high: float, step: float, value: float) -> An
         high: its greatest value.
         step: the gap between its values.
         value: the value at which it opens, exactly. The range widens to hold it.
+
+    >>> slider("Discount", 0, 1, 0.1, 0.44).value
+    0.44
     """
     decimals = max(len(f"{number:f}".rstrip("0").partition(".")[2]) for number in (step, value))
     return ipywidgets.FloatSlider(
@@ -117,6 +123,12 @@ class Explorer:
         draw: takes each control's value by name and returns an Altair chart. Keep it quick.
         retrain: takes the same values, trains an agent and returns a sentence about it.
         controls: widgets from `menu` and `slider`, by name.
+
+    >>> import altair as alt
+    >>> def draw(discount):
+    ...     worth = pd.DataFrame({"day": range(5)}).assign(worth=lambda t: discount**t.day)
+    ...     return alt.Chart(worth).mark_line().encode(x="day", y="worth")
+    >>> explorer = Explorer(draw, discount=slider("Discount", 0, 1, 0.01, 0.9))
     """
 
     def __init__(

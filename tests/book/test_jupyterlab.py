@@ -18,9 +18,11 @@ from subrational._files import NOTEBOOKS
 from subrational.cli.chapters import chapter_names, notebook_path
 from subrational.page import VEGA_LITE
 from subrational.page._links import encodings
+from support.fake_server import FakeServer
 from support.lab import running_lab
 
 SLOW = 240_000
+KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
 # What an author means as mathematics: no space just inside the dollars, and no digit just outside.
 MARKDOWN = MarkdownIt().enable("table")
 MARKDOWN.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
@@ -216,8 +218,7 @@ def changes(chart, move):
 
 def test_a_chapter_that_keeps_the_conventions_works(lab):
     cells = [new_markdown_cell(PROSE), new_code_cell(CODE), new_code_cell(LIVE)]
-    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    panel = lab.open("sound", new_notebook(cells=cells, metadata=metadata), run=True)
+    panel = lab.open("sound", new_notebook(cells=cells, metadata=KERNEL), run=True)
     box = panel.locator(".widget-vbox")
     chart, readout = (
         box.locator(".vega-embed :is(canvas, svg)").first,
@@ -246,6 +247,32 @@ def test_a_chapter_that_keeps_the_conventions_works(lab):
     panel.get_by_role("link", name="the manual").click()
     heading = lab.page.locator(".jp-MarkdownViewer h2", has_text="As a package")
     expect(heading).to_be_in_viewport(timeout=30_000)
+
+
+TYPED = """
+import altair as alt
+from subrational import widgets
+
+def draw(typed):
+    return alt.Chart(typed[["persona", "action"]]).mark_bar().encode(x="mean(action)", y="persona")
+
+widgets.persona_box("marshmallow", draw, cache="typed")
+"""
+
+
+def test_a_typed_persona_is_asked_on_a_click_and_drawn(lab):
+    notebook = new_notebook(cells=[new_code_cell(TYPED)], metadata=KERNEL)
+    box = lab.open("typed", notebook, run=True).locator(".widget-vbox")
+    expect(box).to_contain_text("No model is set up", timeout=SLOW)
+    with FakeServer("wait") as server:
+        for label, text in {"Server": server.url, "Model": "mine", "Persona": "a judge"}.items():
+            box.get_by_label(label).fill(text)
+        expect(box).to_contain_text("a click will make: 12,", timeout=SLOW)
+        assert not server.requests
+        box.get_by_role("button", name="Ask my model").dblclick()
+        expect(box).to_contain_text("gave an answer: 12 of 12", timeout=SLOW)
+        expect(box.locator(".vega-embed :is(canvas, svg)").first).to_be_visible(timeout=SLOW)
+    assert len(server.requests) == 12
 
 
 def test_a_real_chapters_controls_redraw_and_its_button_retrains(lab):

@@ -37,6 +37,25 @@ def test_a_point_opens_the_replies_behind_it(visit, by_finger):
     assert serious_faults(page, "body") == []
 
 
+def test_a_reader_may_skip_the_question_and_no_link_answers_it(visit):
+    page = visit("notebooks/prospect_theory", ending=".html?your-turn.you=1")
+    result, dots = page.locator(".sr-reveal p").first, "#your-turn .mark-symbol.role-mark > *"
+    assert result.is_hidden() and page.locator(dots).count() == 0
+    page.locator(".sr-reveal summary").click()
+    expect(page.locator(dots).first).to_be_visible()
+    assert result.is_visible() and page.locator("#your-turn input:checked").count() == 0
+
+
+def test_tabbing_to_a_slider_brings_its_chart_into_view(visit):
+    page = visit("notebooks/prospect_theory")
+    figure = page.locator(".sr-figure:has([type=range])").first
+    controls = figure.locator("form :is(input, select)")
+    controls.first.evaluate("node => { node.focus(); node.scrollIntoView({block: 'end'}); }")
+    page.keyboard.press("Tab")
+    expect(figure.locator(".sr-chart")).to_be_in_viewport(ratio=0.8)
+    expect(controls.nth(1)).to_be_in_viewport()
+
+
 def test_an_address_that_names_no_such_choice_gives_the_first_view(visit):
     page = visit("notebooks/ultimatum")
     read = "all => all.map(control => control.value)"
