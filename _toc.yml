@@ -13,6 +13,7 @@ parts:
       - file: notebooks/marshmallow
       - file: notebooks/gamble
       - file: notebooks/procrastination
+      - file: notebooks/trader
   - caption: Playing with others
     chapters:
       - file: notebooks/trust_games
