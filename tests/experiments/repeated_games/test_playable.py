@@ -5,7 +5,7 @@ import pytest
 from subrational._files import ROOT
 from subrational.archives.akata2025.site_files import write_site_files
 from subrational.errors import SubrationalError
-from subrational.experiments.repeated_games.playable import game_html, partner_table
+from subrational.experiments.repeated_games.playable import _LiveMatch, game_html, partner_table
 from subrational.players import Scripted
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import BY_GAME, STRATEGIES
@@ -132,3 +132,17 @@ def test_equal_situations_share_a_node():
 def test_an_imitation_for_an_unknown_game_is_refused():
     with pytest.raises(SubrationalError, match="Unknown game 'chicken'"):
         game_html({"chicken": MOSTLY_DEFECTS})
+
+
+def test_a_match_can_be_played_in_a_notebook():
+    match = _LiveMatch({"dilemma": MOSTLY_DEFECTS})
+    match.menu.label = "Prisoner's Dilemma: tit for tat"
+    # Nine cooperations, a defection, and a press too many.
+    for action in [0] * 9 + [1, 1]:
+        match.moves[action].click()
+    assert "Final score: You 82, partner 72. The best play expects 82.0." in match.status.value
+
+    match.menu.label = "Battle of the Sexes: always insist"
+    match.moves[1].click()
+    assert "Round 1: Football with Football pays 7 and 10." in match.status.value
+    assert not match.moves[0].disabled

@@ -191,7 +191,7 @@ def _lotteries(tables: Tables) -> Iterator[Claim]:
 def _patterns(tables: Tables) -> Iterator[Claim]:
     judge = replace(
         _JUDGE,
-        figure="trust-patterns",
+        figure="trust-rounds",
         note="No scoring code was released. Our rule was chosen with the paper's figures in view, "
         "so a match does not show that the authors used it. A constant player passes too.",
     )
