@@ -86,6 +86,9 @@ class Traits:
         asked = self.crowd.dropna(subset=question).merge(mixes[question].drop_duplicates())
         # With few demonstrations a word may have no answer. It then gets no imitation.
         words = [name for name in self.labels if isinstance(self.start[name], str)]
+        # Ages are stored whole, and pandas warns if they are matched against halves.
+        numbers = {name: float for name in self.labels if name not in words}
+        asked, mixes = asked.astype(numbers), mixes.astype(numbers)
         known = mixes[mixes[words].isin(policy.fitted[words].to_dict("list")).all(axis=1)]
         imitated = policy.predict(known).rename(columns={"probability": "weight"})
         rows = pd.concat(
