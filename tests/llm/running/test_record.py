@@ -188,6 +188,7 @@ def test_the_opponent_takes_the_second_seat(record, server, game, tmp_path):
         ({"conditions": "hard"}, "no conditions"),
         ({"opponent": "rival"}, "no seat for a second model"),
         ({"model": "panel"}, "shipped panel"),
+        ({"chapter": Experiment("../up", {}, {}, None)}, "cannot name a folder"),
         ({"model": ""}, "one line"),
         ({"samples": 0}, "samples must be"),
         ({"samples": 1_000_000_000}, "from 1 to 10000"),

@@ -93,6 +93,31 @@ def test_a_deleted_wording_is_left_out_and_one_from_a_prompts_file_is_not(record
     assert actions("give") == actions("game.yaml") == [0] * 6
 
 
+def test_a_state_that_the_file_no_longer_lists_is_left_out(record):
+    record(GAME)
+    assert set(llm.load(saved(GAME.replace("10, 20", "10")), "m")["pot"]) == {10}
+    with pytest.raises(SubrationalError, match="no longer has"):
+        llm.load(saved(GAME.replace("10, 20", "30")), "m")
+
+
+@pytest.mark.filterwarnings("ignore:These questions reach")
+def test_personas_whose_traits_shape_the_prompt_are_recoded_and_checked(record):
+    def game(options, verb="have"):
+        def prompts(persona, wording):
+            yield {}, f"{persona.system} You {verb} {persona.traits['cash']}.", options
+
+        personas = {"rich": Persona("Be rich.", {"cash": 9})}
+        return Experiment("own", personas, {"a": ""}, single_questions(prompts))
+
+    first = game({"keep": 0, "give": 1})
+    record(first, personas={"poor": Persona("Be poor.", {"cash": 1})})
+    town = saved("age,cash\n30,2\n40,3", "town.csv")
+    record(first, population=town, template="Be {age}.", samples=2)
+    assert actions(game({"keep": 1, "give": 0})) == [0] * 3
+    with pytest.raises(SubrationalError, match="another text"):
+        llm.load(game({"keep": 0, "give": 1}, "owe"), "m")
+
+
 @pytest.mark.parametrize("personas", [None, {"nurse": "You are a nurse."}])
 def test_an_edited_prompt_is_refused_whether_or_not_anything_is_asked(record, personas):
     record(GAME, personas=personas)

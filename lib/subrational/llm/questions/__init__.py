@@ -13,6 +13,7 @@ from subrational.llm.questions._declaration import (
 )
 from subrational.llm.questions._one_shot import (
     Prompts,
+    Template,
     compose,
     fill,
     placeholders,

@@ -53,10 +53,6 @@ class Question:
     seat: int = 0
     traits: Mapping[str, Any] = field(default_factory=dict)
 
-    def any_action(self) -> float:
-        """A legal action, with which to play on when nobody is asked."""
-        return next(iter(self.options.values()), (self.bounds or (0,))[0])
-
 
 # An episode yields a question and is sent the action played, or None if no answer could be read.
 Episode = Generator[Question, float | None, None]
@@ -120,6 +116,10 @@ class Experiment:
         else:
             usual = USUAL_WORDING if USUAL_WORDING in self.wordings else None
             object.__setattr__(self, "main_wording", usual or next(iter(self.wordings), ""))
+
+    def heeded_traits(self) -> list[str]:
+        """The traits that its own personas have, which alone may change a member's questions."""
+        return sorted({key for each in self.personas.values() for key in each.traits})
 
 
 def ask_once(question: Question) -> Episode:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from string import Formatter
 from typing import Any
 
@@ -12,6 +13,13 @@ from subrational.llm.questions._declaration import Design, Episode, Persona, Que
 Prompts = Iterable[tuple[Mapping[str, Any], str, Mapping[str, float]]]
 
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+
+
+@dataclass(frozen=True)
+class Template:
+    """A wording of a YAML game. `prompt` names each state in braces."""
+
+    prompt: str
 
 
 def single_questions(

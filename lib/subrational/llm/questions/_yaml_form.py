@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -20,7 +19,7 @@ from subrational.llm.questions._declaration import (
     Question,
     ask_once,
 )
-from subrational.llm.questions._one_shot import fill, placeholders
+from subrational.llm.questions._one_shot import Template, fill, placeholders
 from subrational.tables.yaml_text import read_yaml, value_of
 
 MAX_STATES = 10_000
@@ -36,13 +35,6 @@ _FORMS = {
 }
 
 _Answers = tuple[dict[str, float], tuple[int, int] | None]
-
-
-@dataclass(frozen=True)
-class Wording:
-    """`prompt` names each state in braces."""
-
-    prompt: str
 
 
 class _Form(BaseModel):
@@ -115,7 +107,9 @@ def read_experiment(path: Path, encoding: str | None) -> Experiment:
                 shown = (persona.system, fill(wording.prompt.strip(), texts), *legal, "Answer:")
                 yield ask_once(Question(who, how, state, *shown, traits=persona.traits))
 
-    wordings = {name: Wording(text) for name, text in {_MAIN: form.prompt, **form.wordings}.items()}
+    wordings = {
+        name: Template(text) for name, text in {_MAIN: form.prompt, **form.wordings}.items()
+    }
     personas = {NO_PERSONA: Persona("")}
     return Experiment(form.name, personas, wordings, episodes, people=form.people, maximiser=best)
 

@@ -93,7 +93,7 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
             if not shared:
                 counts.requests += 1
                 counts.prompt_tokens += _tokens(question)
-            return question.any_action()
+            return next(iter(question.options.values()), (question.bounds or (0,))[0])
 
         play(episode, answer)
 

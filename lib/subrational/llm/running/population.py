@@ -22,7 +22,15 @@ from subrational.llm.questions import (
     fill,
     placeholders,
 )
-from subrational.llm.store.format import POPULATION, RESERVED, Change, Record, Recorded, digest
+from subrational.llm.store.format import (
+    POPULATION,
+    RESERVED,
+    Change,
+    Record,
+    Recorded,
+    digest,
+    population_of,
+)
 
 MAX_MEMBERS = 100_000
 # Marks a column of codes, such as 02134, which are not numbers.
@@ -86,11 +94,6 @@ def read_population(
     return PersonaTable(name, members)
 
 
-def heeded_traits(experiment: Experiment) -> list[str]:
-    """Only the traits that the experiment's own personas have can change its questions."""
-    return sorted({key for each in experiment.personas.values() for key in each.traits})
-
-
 class Casting:
     """Gives each episode of a one-persona design to a member, in turn.
 
@@ -102,7 +105,7 @@ class Casting:
         self._population, self._experiment, self._design = population, experiment, design
         self._order = list(population.members)
         random.Random(0).shuffle(self._order)
-        self._heeded = heeded_traits(experiment)
+        self._heeded = experiment.heeded_traits()
         # The names that a column of the population cannot have in the loaded table.
         self._taken = {*RESERVED, POPULATION, *experiment.parameters}
         for episode in self._script(self._heeded_of(self._order[0]), 0):
@@ -119,8 +122,7 @@ class Casting:
 
     def change_of(self, record: Recorded) -> Change:
         """What the file now says of the record's member. Nothing, if it is no member's."""
-        name = self._population.name
-        if record.traits.get(POPULATION) != name or not record.persona.startswith(f"{name}/"):
+        if population_of(record) != self._population.name:
             return {}
         if (member := self._population.members.get(record.persona)) is None:
             return {"member_gone": True}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from subrational.errors import SubrationalError, check_flag, check_whole
@@ -93,10 +94,12 @@ def record(
     # Imported here, so that reading stored answers loads none of the recorder.
     from subrational.llm.running.connection import Connection
     from subrational.llm.running.design import Own, make_design, read_own
-    from subrational.llm.running.population import Casting, heeded_traits, read_population
+    from subrational.llm.running.population import Casting, read_population
     from subrational.llm.running.session import Questionnaire, ask_what_is_missing
 
     experiment = questions.get(chapter, encoding=encoding)
+    if not experiment.name or Path(experiment.name).name.lstrip(".") != experiment.name:
+        raise SubrationalError(f"{experiment.name!r} cannot name a folder. Rename the experiment.")
     connection = Connection(
         model=model,
         name=model if name is None else name,
@@ -125,7 +128,7 @@ def record(
     if population is not None and template is not None:
         reading = {"columns": columns, "decimal": decimal, "sheet": sheet, "encoding": encoding}
         kept = [traits] if isinstance(traits, str) else traits or ()
-        table = read_population(population, template, kept, heeded_traits(experiment), **reading)
+        table = read_population(population, template, kept, experiment.heeded_traits(), **reading)
         casting = Casting(table, experiment, design)
     elif population is not None or template is not None or traits:
         raise SubrationalError("--population and --template go together, and --trait needs both.")

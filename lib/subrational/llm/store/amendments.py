@@ -1,16 +1,14 @@
 """Reads stored answers as their experiment now is, without rewriting a stored line."""
 
-import json
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 from subrational.errors import SubrationalError
 from subrational.llm._structured import is_structured
-from subrational.llm.questions import SOMEONE, Design, Experiment, Persona, Question
-from subrational.llm.store.format import Change, Record, Recorded, Reply, digest
+from subrational.llm.questions import SOMEONE, Design, Experiment, Persona, Question, Template
+from subrational.llm.store.format import Change, Record, Recorded, Reply, digest, population_of
 
 # By `question_id`.
 Changes = dict[str, Change]
@@ -55,32 +53,31 @@ def recodings(
 ) -> Changes:
     """What must change, beyond the `earlier` changes, for `records` to fit today's `experiment`.
 
-    An edited prompt is a stop. A deleted wording is left out, unless a `design` is being recorded,
-    whose changes will last. If a coding changed, so is every answer that no question matches.
+    An edited prompt is a stop. Answers to a deleted wording, or to a state that a YAML game no
+    longer lists, are left out. While a `design` is recorded the changes will last, so nothing is
+    left out unless it would be in another coding than the rest.
     """
     present = _Present(experiment, design)
     changes: Changes = {}
-    unmatched: dict[str, bool] = {}
+    deleted, unknown = set[str](), set[str]()
+    is_form = all(isinstance(wording, Template) for wording in experiment.wordings.values())
     for record in records:
         if not isinstance(record, Recorded):
             continue
-        key, question = question_id(record), present.question_of(record)
-        if question is None:
-            unmatched[key] = record.own_wording or record.wording in present.wordings
-            continue
-        change = earlier.get(key, {})
-        if change.get("question_gone"):
-            changes.setdefault(key, {})["question_gone"] = False
-        stored = change.get("options", record.options), change.get("bounds", record.bounds)
-        if stored != (question.options, question.bounds and tuple(question.bounds)):
-            _check_can_be_recoded(record, question, present.has_rounds)
-            options = {word: float(action) for word, action in question.options.items()}
-            changes.setdefault(key, {}).update({"options": options, "bounds": question.bounds})
-    recoded = any("options" in change for change in changes.values())
-    for key, has_wording in unmatched.items():
-        if recoded or not (has_wording or design):
-            changes[key] = {"question_gone": True}
-    return changes
+        key = question_id(record)
+        if record.wording not in present.wordings:
+            (unknown if record.own_wording else deleted).add(key)
+        elif (question := present.question_of(record, is_form)) is None:
+            (deleted if is_form else unknown).add(key)
+        elif change := _recoding(record, question, earlier.get(key, {})):
+            changes[key] = change
+    if any("options" in change for change in changes.values()):
+        if unknown and not is_form:
+            raise _other_answers(experiment.name)
+        deleted |= unknown
+    elif design:
+        return changes
+    return changes | {key: {"question_gone": True} for key in deleted}
 
 
 def edited_text(model: str, question: Question, stored: str = "") -> SubrationalError:
@@ -96,57 +93,71 @@ def edited_text(model: str, question: Question, stored: str = "") -> Subrational
     )
 
 
-def _check_can_be_recoded(record: Recorded, question: Question, has_rounds: bool) -> None:
+def _recoding(record: Recorded, question: Question, earlier: Change) -> Change:
+    change = Change(question_gone=False) if earlier.get("question_gone") else Change()
+    stored = earlier.get("options", record.options), earlier.get("bounds", record.bounds)
+    if stored == (question.options, question.bounds and tuple(question.bounds)):
+        return change
     # A schema or a model's logits could give only the answers that were legal at the time.
     was_held = not isinstance(record, Reply) or is_structured(record.request)
-    if has_rounds or (was_held and record.options.keys() != question.options.keys()):
-        raise SubrationalError(
-            f"{record.model!r} played {record.experiment} with other legal answers at "
-            f"{record.state}. Undo the change, or record again with another --name."
-        )
+    if was_held and record.options.keys() != question.options.keys():
+        raise _other_answers(record.experiment)
+    options = {word: float(action) for word, action in question.options.items()}
+    return change | {"options": options, "bounds": question.bounds}
+
+
+def _other_answers(game: str) -> SubrationalError:
+    return SubrationalError(
+        f"{game} had other legal answers when it was recorded, and what is stored cannot be read "
+        "by the new ones. Undo the change, or record again with another --name."
+    )
 
 
 class _Present:
-    """The first question of each episode that an experiment now has."""
+    """The first question of each episode that an experiment now has, written when it is needed."""
 
     def __init__(self, experiment: Experiment, design: Design | None) -> None:
-        self._experiment, self._opponent = experiment, design.opponent if design else None
+        self._experiment = experiment
         self._personas = {**experiment.personas, **(design.personas if design else {})}
-        self._wordings = {**experiment.wordings, **(design.wordings if design else {})}
-        self._has_traits = any(persona.traits for persona in experiment.personas.values())
-        self._asked: dict[tuple[int, str], dict[str, list[Question]]] = {}
-        self.wordings = set(self._wordings)
-        self.has_rounds = False
+        self.wordings = {**experiment.wordings, **(design.wordings if design else {})}
+        self._written: dict[str, dict[str, list[Question]]] = {}
 
-    def question_of(self, record: Recorded) -> Question | None:
-        """The question that `record` answers, or None if none is known to be it."""
+    def question_of(self, record: Recorded, is_form: bool) -> Question | None:
+        """The question that `record` answers, or None if no episode begins in its state."""
         # Most experiments ask the same in every sample, so the first is tried first.
-        for sample in (0, record.sample):
-            found = self._questions(sample, record.parameters).get(_spot(record), [])
-            own = [each for each in found if each.persona == record.persona]
-            for each in own or found:
-                if each.prompt == record.prompt and (not own or each.system == record.system):
-                    return each
-        # With an unknown persona, only a prompt that no persona changes is known to be edited.
-        if own or (found and not self._has_traits and all(SOMEONE not in q.prompt for q in found)):
-            now = own[0] if own else replace(found[0], persona=record.persona, system=record.system)
+        for sample in (0,) if is_form else (0, record.sample):
+            found = self._questions(record, sample).get(_spot(record), [])
+            for question in found:
+                if _fits(question.prompt, record.prompt) and (
+                    population_of(record) or _fits(question.system, record.system)
+                ):
+                    return question
+        if found:
+            system = found[0].system.replace(SOMEONE, record.system)
+            now = replace(found[0], persona=record.persona, system=system)
             raise edited_text(record.model, now, record.system + record.prompt)
         return None
 
-    def _questions(self, sample: int, parameters: Mapping[str, Any]) -> dict[str, list[Question]]:
-        if (key := (sample, json.dumps(parameters))) not in self._asked:
-            experiment, asked = self._experiment, self._asked.setdefault(key, {})
-            personas = self._personas | ({} if self._has_traits else {SOMEONE: Persona(SOMEONE)})
-            parts = (personas, self._wordings, tuple(experiment.conditions), self._opponent)
-            design = Design(*parts, {**experiment.parameters, **parameters})
-            for episode in experiment.episodes(design, sample):
-                with suppress(StopIteration):
-                    question = next(episode)
-                    asked.setdefault(_spot(question), []).append(question)
-                    self.wordings.add(question.wording)
-                    episode.send(question.any_action())
-                    self.has_rounds = True
-        return self._asked[key]
+    def _questions(self, record: Recorded, sample: int) -> dict[str, list[Question]]:
+        experiment, name, traits = self._experiment, record.persona, record.traits
+        if (population := population_of(record)) is not None:
+            name = population
+            traits = {key: traits[key] for key in experiment.heeded_traits() if key in traits}
+        persona = self._personas.get(record.persona, Persona(SOMEONE, traits))
+        if (key := repr((name, persona, record.parameters, sample))) not in self._written:
+            parameters = {**experiment.parameters, **record.parameters}
+            parts = ({name: persona}, self.wordings, tuple(experiment.conditions))
+            episodes = experiment.episodes(Design(*parts, parameters=parameters), sample)
+            written = self._written[key] = {}
+            for question in filter(None, (next(episode, None) for episode in episodes)):
+                written.setdefault(_spot(question), []).append(question)
+        return self._written[key]
+
+
+def _fits(template: str, text: str) -> bool:
+    """Whether `text` is `template` with some persona's text in place of `SOMEONE`."""
+    first, *rest = template.split(SOMEONE)
+    return text.startswith(first) and text.endswith(rest[-1]) if rest else text == first
 
 
 def _spot(asked: Question | Recorded) -> str:

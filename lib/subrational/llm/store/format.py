@@ -50,6 +50,12 @@ def place_of(asked: "Question | Recorded", sample: int) -> str:
     return digest(asked.persona, asked.wording, dict(asked.state), asked.seat, sample)
 
 
+def population_of(record: "Recorded") -> str | None:
+    """The population that the record's persona is a member of, if any."""
+    name = record.persona.rpartition("/")[0]
+    return name if record.traits.get(POPULATION) == name else None
+
+
 def check_column_names(state: Mapping[str, Any], traits: Mapping[str, Any]) -> None:
     """Refuse a state key or a trait that would overwrite another column of the loaded table."""
     if taken := (state.keys() | traits.keys()) & RESERVED | state.keys() & traits.keys():
