@@ -103,8 +103,8 @@ def test_papermill_sees_every_parameter(chapter):
 
 
 def test_parameters_change_the_result():
-    assert main(["run", "marshmallow", "-p", "discount", "0.8", "-p", "seeds", "2"]) == 0
-    assert "discount 0.8 | 1.60 | 2 of 2" in plain_outputs("marshmallow.out.ipynb")
+    assert main(["run", "marshmallow", "-p", "discount", "0.9", "-p", "seeds", "2"]) == 0
+    assert "discount 0.9 | 1.18 | 2 of 2" in plain_outputs("marshmallow.out.ipynb")
 
 
 def test_claims_as_json(capsys):

@@ -29,7 +29,7 @@ _MOSTLY = 0.75
 
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
     subject = subjects(_CHAPTER, [model])[0]
-    optimum = judge(_CHAPTER, "simulated", "learning")
+    optimum = judge(_CHAPTER, "simulated", "paper-figure-2")
     children = judge(_CHAPTER, subject.evidence, "waiting")
     found = [
         optimum.printed(
@@ -114,7 +114,7 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             f"sweets at a discount of {_PATIENT}, and {_sweets(_IMPATIENT):g} at {_IMPATIENT}. "
             "That follows from the rules, and the rest is an argument that our data cannot test.",
             ("marshmallow.rl_waits", "marshmallow.rl_takes"),
-            figure="learning",
+            figure="paper-figure-2",
         ),
     ]
 
