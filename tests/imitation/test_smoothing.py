@@ -196,3 +196,18 @@ def test_single_precision_states_equal_their_spelling():
         policy = imitation.fit(table.astype({"x": dtype}), "x")
         for x in (0.2, np.float32(0.2)):
             assert policy.probabilities({"x": x}).tolist() == [0, 1]
+
+
+def test_a_crowd_of_agents_gets_the_chances_that_each_would_get_alone():
+    rng = np.random.default_rng(0)
+    states = pd.DataFrame({"age": rng.random(25_000), "offer": rng.integers(11, size=25_000)})
+    policy = imitation.fit(sampled(states[:300], RULES["steep"]), STATE)
+    alone = accepts(policy, states[-500:])
+    assert accepts(policy, states)[-500:] == pytest.approx(alone, abs=0.001)
+
+
+def test_a_state_far_from_every_answer_follows_the_nearest():
+    table = pd.DataFrame({"x": range(200), "y": range(200), "action": [0] * 100 + [1] * 100})
+    policy = imitation.fit(table, ["x", "y"], state_width=1)
+    far = pd.DataFrame({"x": [0, 0, 199, 199], "y": [60, 150, 60, 150]})
+    assert accepts(policy, far) == pytest.approx([0, 0, 1, 1])

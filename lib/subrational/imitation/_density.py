@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
@@ -24,6 +26,9 @@ Array = NDArray[np.float64]
 
 _MOST_ONE_HOT = 12
 _ROWS_AT_ONCE = 20_000
+# Below this share of all the weight, the rounding in a tree's running bounds swamps the density.
+_FAINT = np.log(1e-8)
+_GRID_STEPS_PER_WIDTH = 16
 
 
 class StateDensity:
@@ -37,8 +42,6 @@ class StateDensity:
     def __init__(
         self, features: Sequence[Feature], widths: Sequence[float], places: Array, weights: Array
     ) -> None:
-        from sklearn.neighbors import KernelDensity
-
         self._features, self._widths = features, widths
         self._places, self._weights = places, weights
         labels = (n for n, feature in enumerate(features) if feature.scale == "label")
@@ -46,25 +49,34 @@ class StateDensity:
         many = [number for number, shown in self._labels.items() if len(shown) > _MOST_ONE_HOT]
         self._split_by = many[0] if many else None
         self._parts: dict[float | None, StateDensity] = {}
-        if many:
-            return
-        points = self._points(places)
-        # One leaf makes the sum exact: the tree's bounds lose all precision far from the answers.
-        self._kernels = {
-            action: KernelDensity(bandwidth=1, leaf_size=len(points)).fit(
-                points[taken > 0], sample_weight=taken[taken > 0]
-            )
-            for action, taken in enumerate(weights.T)
-            if taken.any()
-        }
+        self._kernels: dict[bool, dict[int, Any]] = {}
 
     def log_weights(self, asked: Array) -> Array:
         """Per asked state and action, the log of the answers' summed weights times kernels."""
         if self._split_by is not None:
             return self._split(asked, self._split_by)
         points = self._points(asked)
-        logs = np.full((len(asked), self._weights.shape[1]), -np.inf)
-        for action, kernel in self._kernels.items():
+        logs = self._scores(points, pruned=True)
+        if (faint := ~(logs.max(axis=1) > _FAINT + np.log(self._weights.sum()))).any():
+            logs[faint] = self._scores(points[faint], pruned=False)
+        return logs
+
+    def _scores(self, points: Array, *, pruned: bool) -> Array:
+        """A `pruned` search skips far answers. With one leaf in its tree, it adds up every one."""
+        if pruned not in self._kernels:
+            from sklearn.neighbors import KernelDensity
+
+            shown = self._points(self._places)
+            options = {"rtol": 1e-8, "leaf_size": 20 if pruned else len(shown)}
+            self._kernels[pruned] = {
+                action: KernelDensity(bandwidth=1, **options).fit(
+                    shown[taken > 0], sample_weight=taken[taken > 0]
+                )
+                for action, taken in enumerate(self._weights.T)
+                if taken.any()
+            }
+        logs = np.full((len(points), self._weights.shape[1]), -np.inf)
+        for action, kernel in self._kernels[pruned].items():
             logs[:, action] = kernel.score_samples(points) + np.log(self._weights[:, action].sum())
         # Undo the bell's own scale, so that an answer counts in full in its own state.
         return logs + points.shape[1] * np.log(2 * np.pi) / 2
@@ -132,7 +144,7 @@ class Estimate:
             chances[part] = self._interpolated(asked[part])
         missing = 1 - chances.sum(axis=1)
         if (gaps := missing > 1e-9).any():
-            chances[gaps] += missing[gaps, None] * self._from_density(asked[gaps])
+            chances[gaps] += missing[gaps, None] * self._for_many(asked[gaps])
         return shares(chances)
 
     def at(self, fixed: dict[int, float], *, alone: bool) -> tuple["Estimate", NDArray[np.intp]]:
@@ -200,6 +212,25 @@ class Estimate:
         chances = np.zeros((len(asked), self.chances.shape[1]))
         np.add.at(chances, rows, weights[:, None] * self.chances[states])
         return chances
+
+    def _for_many(self, asked: Array) -> Array:
+        """For a crowd of agents, read the density off a fine grid along the finest column.
+
+        That moves a chance by under 0.001, and is done only where it saves most of the work.
+        """
+        numbers = [n for n, feature in enumerate(self.features) if feature.scale != "label"]
+        if len(asked) < _ROWS_AT_ONCE or not numbers or self.tabulated:
+            return self._from_density(asked)
+        finest = max(numbers, key=lambda number: len(self.features[number].levels))
+        step = self.widths[finest] / _GRID_STEPS_PER_WIDTH
+        below, beyond = np.divmod(asked[:, finest] / step, 1)
+        ends = pd.DataFrame(np.vstack([asked, asked]))
+        ends[finest] = step * np.concatenate([below, below + 1])
+        groups = ends.groupby(list(ends), sort=False).ngroup().to_numpy()
+        if groups.max() > len(asked) / 2:
+            return self._from_density(asked)
+        low, high = np.split(self._from_density(ends.drop_duplicates().to_numpy())[groups], 2)
+        return low + beyond[:, None] * (high - low)
 
     def _from_density(self, asked: Array) -> Array:
         if not self.tabulated:

@@ -39,7 +39,7 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
     )
     best = {name: _best_offer(answers, name) for name in ("ordinary", "fair")}
     return [
-        judge(_CHAPTER, "simulated", "final-splits").direction(
+        judge(_CHAPTER, "simulated", "paper-figure-1").direction(
             "rl_keeps",
             "Against a reward-maximising responder, the proposer keeps nearly all of $10",
             _kept_from_a_maximiser(),
@@ -67,7 +67,7 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
             difference(best["fair"], best["ordinary"]),
             above=0,
             note="We chose this measure with the LLM panel's answers in view.",
-            figure="final-splits",
+            figure="paper-figure-1",
         ),
         *_against_the_archives(from_archive),
     ]
