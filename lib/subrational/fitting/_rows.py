@@ -12,9 +12,6 @@ from subrational.tables import number_column, place
 
 Array = NDArray[np.float64]
 
-# What a column of people tends to be called, as `named_like` reads a name.
-PERSON = r"respondent|participant|subj(ect)?|sub|person|user|worker|student|e?mail|pid|ppt?"
-
 # Far above any sum of money or effect size, and far below where powers of it would overflow.
 _LARGEST = 1e30
 

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from subrational.envs.bandit import ABSENT, SLOTS, TRANSFER
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.fitting._rows import PERSON, Array, check_table, named_like, refuse
+from subrational.fitting._rows import Array, check_table, refuse
 from subrational.fitting.bandit._models import (
     OutcomeRange,
     absolute_outcomes,
     read_range,
     relative_outcomes,
 )
-from subrational.tables import label_column, number_column, place, require_columns
+from subrational.tables import label_column, number_column, person_columns, place, require_columns
 
 _SHOWN = ["trial", "context", *(f"{s}_{part}" for s in SLOTS for part in ("index", "outcome"))]
 _MIDDLE = ["middle_index", "middle_outcome"]
@@ -160,7 +160,7 @@ def read_trials(table: pd.DataFrame) -> Trials:
 
     run = _groups(labels)
     _check_order(table, run, transfer)
-    for name in named_like(table, PERSON):
+    for name in person_columns(table.columns):
         people = pd.Series(pd.factorize(table[name])[0])
         other = (people >= 0) & (people != people.groupby(run).transform("first"))
         rule = (

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.fitting._rows import PERSON, Array, check_table, named_like, numbers, refuse
-from subrational.tables import label_column, require_columns
+from subrational.fitting._rows import Array, check_table, named_like, numbers, refuse
+from subrational.tables import label_column, person_columns, require_columns
 
 LOTTERY = ("outcome_1", "outcome_2", "probability")
 COLUMNS = [prefix + name for prefix in ("", "a_", "b_") for name in LOTTERY]
@@ -144,7 +144,7 @@ def check_respondents(table: pd.DataFrame) -> None:
         return
     asked = [name for name in COLUMNS if name in table and name.endswith(LOTTERY)]
     question = table.groupby(asked).ngroup()
-    named = named_like(table, f"{PERSON}|id|name|run|model")
+    named = [*person_columns(map(str, table)), *named_like(table, "sub|worker|id|run|model")]
     for name in sorted(table.columns.difference(COLUMNS), key=lambda name: name not in named):
         met = question.groupby(pd.factorize(table[name].astype(str))[0]).nunique()
         by_name = name in named and len(met) > 1 and met.max() > 1
