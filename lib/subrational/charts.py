@@ -338,7 +338,8 @@ def intervals(
         layers.insert(0, base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), x2="high:Q"))
     if "note" in table:
         words = base.mark_text(align="left", dx=4, fontStyle="italic", fontSize=10)
-        layers.append(words.encode(x=alt.value(0), text="note:N").transform_filter("datum.note"))
+        words = words.encode(x=alt.value(0), text="note:N", color=alt.value(KINDS["theory"]))
+        layers.append(words.transform_filter("datum.note"))
     if line is not None:
         dashed = alt.Chart().mark_rule(color=KINDS["theory"], strokeDash=[4, 3])
         layers.insert(0, dashed.transform_aggregate(rows="count()").encode(x=alt.datum(line)))
