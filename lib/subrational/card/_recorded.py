@@ -71,7 +71,8 @@ class Recorded:
 
 def subjects(table: pd.DataFrame, game: Experiment | None) -> Iterator[Recorded]:
     bare = next(iter(game.personas)) if game else NO_PERSONA
-    model = table.attrs["label"]  # With the served model's name, if that is another.
+    # The label adds the served model's name, if that is another.
+    model = table.attrs.get("label", table["model"].iloc[0])
     for role, rows in table.groupby(roles(table), sort=False):
         name, way = (model, ITSELF) if role == bare else (f"{model} as {role}", PERSONA)
         yield Recorded(name, way, rows)

@@ -23,6 +23,6 @@ def run(options: argparse.Namespace) -> None:
     where = {"cache": options.cache, "encoding": options.encoding}
     detailed = llm.load(options.chapter, options.model, details=True, **where)
     table = without_details(detailed)
-    if detailed.attrs["label"] != options.model:
+    if "label" in detailed.attrs:
         table.insert(1, "served_model", detailed["served_model"], allow_duplicates=True)
     print_csv(table)

@@ -88,7 +88,7 @@ def test_a_model_never_plays_itself_under_its_opponent_s_name(server, game):
 
 def test_a_served_name_stands_beside_one_that_it_does_not_contain(server, capsys):
     record(server.url, "org/Honest")
-    assert llm.load("marshmallow", "org/Honest").attrs["label"] == "org/Honest"
+    assert "label" not in llm.load("marshmallow", "org/Honest").attrs
     server.answer = completion("eat", model="gemma-3-1b")
     record(server.url, "llama3.2")
     assert llm.load("marshmallow", "llama3.2").attrs["label"] == "llama3.2 (served as gemma-3-1b)"

@@ -18,6 +18,8 @@ def record():
     def record(chapter, reply, model="mine", samples=2, **options):
         with FakeServer(reply) as server, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "These questions reach")
+            # Each call has a server of its own, on another port.
+            options |= {"same_model": True}
             llm.record(chapter, model, base_url=server.url, samples=samples, **options)
 
     return record
@@ -28,4 +30,5 @@ def town(tmp_path):
     """How to record 200 people, of 40 ages and 8 jobs, in the classic wording."""
     rows = [f"{20 + n % 40},job {min(n // 20, 7)}" for n in range(200)]
     (tmp_path / "town.csv").write_text("\n".join(["age,job", *rows]))
-    return {"population": tmp_path / "town.csv", "template": "Be {age}.", "wordings": "classic"}
+    asked = {"template": "Be {age}.", "traits": "job", "wordings": "classic"}
+    return {"population": tmp_path / "town.csv", **asked}

@@ -2,6 +2,7 @@ import pytest
 
 from subrational.errors import SubrationalError
 from subrational.page import comparison
+from support.fake_server import completion
 
 
 def test_two_models_of_one_short_name_stay_apart(record):
@@ -15,6 +16,20 @@ def test_the_larger_smollm2_can_still_be_shown():
     answers = comparison.gather("gamble", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
     shown = comparison.featured(answers, "HuggingFaceTB/SmolLM2-1.7B-Instruct")
     assert list(comparison.players(shown)) == ["LLM panel", "SmolLM3-3B", "SmolLM2-1.7B"]
+
+
+def test_a_model_that_was_served_under_another_name_shows_it(record):
+    record("gamble", completion("accept", model="gemma"), wordings="classic")
+    assert "mine (yours) (served as gemma)" in set(comparison.gather("gamble", "mine")["player"])
+    assert "mine (served as gemma)" in set(comparison.load("gamble", "mine")["player"])
+
+
+def test_a_trait_that_was_not_stored_names_its_flag(record, town):
+    record("gamble", "accept", **town | {"traits": None})
+    with pytest.raises(SubrationalError, match="--trait"):
+        comparison.recording("gamble", "mine", split_by="job")
+    record("gamble", "accept", max_requests=0, **town)
+    assert comparison.recording("gamble", "mine", split_by="job")["player"].nunique() > 1
 
 
 def test_a_population_is_pooled_or_split_and_loses_no_answer(record, town):

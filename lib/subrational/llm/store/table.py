@@ -249,8 +249,9 @@ def _tabulate(
     if POPULATION in names.keys() - states:
         # A member has too few answers for its traits to be told from the state by looking.
         table.attrs["states"] = sorted(states)
-    renamed = ", ".join(served.renamed())
-    table.attrs["label"] = f"{model} (served as {renamed})" if renamed else model
+    # Only then, since pandas keeps no attrs when it joins tables whose attrs differ.
+    if renamed := served.renamed():
+        table.attrs["label"] = f"{model} (served as {', '.join(renamed)})"
     return table
 
 

@@ -21,10 +21,10 @@ def load(chapter: str, model: str = "panel") -> pd.DataFrame:
     """The answers of the panel, the shipped controls and `model`, with a short name as `player`."""
     names = _models(chapter, model)
     short = [name.rpartition("/")[2] for name in names]
-    tables = [
-        llm.load(chapter, name).assign(player=label if short.count(label) == 1 else name)
-        for name, label in zip(names, short, strict=True)
-    ]
+    tables = []
+    for name, label in zip(names, short, strict=True):
+        answers, served = _answers_of(chapter, name)
+        tables.append(answers.assign(player=(label if short.count(label) == 1 else name) + served))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -43,7 +43,7 @@ def recording(chapter: str, model: str, *, persona: str = "", split_by: str = ""
     A population, and a recording with a parameter set, is each a `variant`: a player of its own.
     In a population the respondent is the member. One named as `persona` also stands alone.
     """
-    answers, experiment = llm.load(chapter, model), questions.get(chapter)
+    (answers, served), experiment = _answers_of(chapter, model), questions.get(chapter)
     group = groups(answers, set(experiment.personas), split_by)
     pooled = answers[group != ""]
     members = pd.factorize(pooled["persona"])[0]
@@ -55,7 +55,7 @@ def recording(chapter: str, model: str, *, persona: str = "", split_by: str = ""
         ignore_index=True,
     )
     answers = _by_parameter(answers, experiment).sort_values("player", kind="stable")
-    player = _label(model) + answers["player"]
+    player = _label(model) + served + answers["player"]
     return answers.assign(variant=answers["player"] != "", player=player).reset_index(drop=True)
 
 
@@ -127,6 +127,12 @@ def _by_parameter(answers: pd.DataFrame, experiment: questions.Experiment) -> pd
         words = values.map(f", {name} {{:,.12g}}".format).where(values != default, "")
         answers = answers.assign(player=answers["player"] + words, **{name: values})
     return answers
+
+
+def _answers_of(chapter: str, model: str) -> tuple[pd.DataFrame, str]:
+    """The answers, and words to follow their name if the server called the model otherwise."""
+    answers = llm.load(chapter, model)
+    return answers, answers.attrs.pop("label", model).removeprefix(model)
 
 
 def _label(model: str) -> str:

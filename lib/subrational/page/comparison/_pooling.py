@@ -26,7 +26,12 @@ def groups(answers: pd.DataFrame, built_in: set[str], split_by: str) -> "pd.Seri
         )
     columns = pooled.dropna(axis=1, how="all").columns.difference([*RESERVED, "population"])
     most = pooled.groupby("persona")[list(columns)].nunique().max()
-    check_choice("trait", split_by, most.index[most <= 1])
+    try:
+        check_choice("trait", split_by, most.index[most <= 1])
+    except SubrationalError as error:
+        raise SubrationalError(
+            f"{error} To add a column of the population, at no cost, record again with --trait."
+        ) from None
     levels = _levels(pooled.groupby("persona")[split_by].first())
     return names.mask(names != "", names + f", {split_by} " + pooled["persona"].map(levels))
 
