@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+import torch
 
 HOLD, SELL = 0, 1
 LAST_DAY = 20
@@ -39,3 +40,22 @@ class TraderEnv(gymnasium.Env):
 
     def observe(self) -> np.ndarray:
         return np.array([self.gain, self.day], dtype=np.float32)
+
+
+def expected_gain(model: Any) -> float:
+    """A Stable-Baselines3 model's mean gain, worked back on a grid, so free of sampling noise."""
+    gains = np.arange(-99.75, 100, 0.5)
+
+    def tomorrow(today: np.ndarray) -> np.ndarray:
+        # Up to a constant, a rising share is exp(2 * gain / 9) times as likely as a falling one.
+        move, evidence = gains - today[:, None], today[:, None] / 9
+        odds = np.exp(evidence - (move - 1) ** 2 / 18) + np.exp(-evidence - (move + 1) ** 2 / 18)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    moves, value = tomorrow(gains), gains
+    for day in range(LAST_DAY - 1, 0, -1):
+        states = torch.tensor(np.c_[gains, np.full(len(gains), day)], dtype=torch.float32)
+        with torch.no_grad():
+            sells = model.policy.get_distribution(states).distribution.probs[:, SELL].numpy()
+        value = sells * gains + (1 - sells) * (moves @ value)
+    return float((tomorrow(np.zeros(1)) @ value).item())

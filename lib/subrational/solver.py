@@ -147,7 +147,9 @@ def _play(
 def _chances(seated: Seated, views: list[tuple[Any, dict]]) -> Array:
     player: Any = seated.player
     # A wrapper may change the observation, so only a model that was trained on those is shown them.
-    if seated.seat.named and not hasattr(player, "model"):
+    names = player.layout.state if hasattr(player, "layout") else []
+    by_name = seated.seat.named and set(names) <= set(views[0][1]["state"])
+    if by_name and not hasattr(player, "model"):
         return np.array([seated.probabilities(info["state"]) for _, info in views])
     if not hasattr(player, "chances_for"):
         return np.array([seated.probabilities(observation) for observation, _ in views])

@@ -9,7 +9,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
-from subrational.errors import SubrationalError, check_choice, check_whole
+from subrational.errors import SubrationalError, check_choice, check_number, check_whole
 from subrational.imitation.torch_state import one_thread
 
 T = TypeVar("T")
@@ -27,6 +27,10 @@ def checked_options(options: Any) -> dict[str, Any]:
         check_choice("option of PPO", name, known)
         if name in ("n_steps", "n_epochs", "batch_size"):
             check_whole(name, value, 1, 100_000)
+        elif name in ("gamma", "gae_lambda"):
+            check_number(name, value, 0, 1)
+        elif name in ("ent_coef", "vf_coef", "max_grad_norm"):
+            check_number(name, value, 0)
     for name in options.get("policy_kwargs", {}):
         check_choice("option in policy_kwargs", name, _OF_THE_POLICY)
     return dict(options)

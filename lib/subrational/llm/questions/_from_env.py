@@ -16,6 +16,8 @@ from subrational.envs.spaces import check_spaces, checked_names, exact_rules, fl
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
 from subrational.llm.questions._declaration import USUAL_WORDING, Experiment, Persona
 from subrational.llm.questions._one_shot import Prompts, single_questions
+from subrational.llm.questions._registry import check_own_name
+from subrational.llm.store.format import RESERVED
 
 MAX_STATES = 10_000
 _USUAL_STATES = 100
@@ -68,10 +70,13 @@ def from_env(
     ['careful']
     """
     check_spaces(env)
+    check_own_name(name)
     if not (isinstance(situation, str) and situation.strip()):
         raise SubrationalError(f"situation must be the rules in words, not {situation!r}.")
     options = _checked_answers(answers, int(env.action_space.n))  # type: ignore[attr-defined]
     names = _state_names(env, state)
+    if taken := RESERVED.intersection(names):
+        raise SubrationalError(f"The answers have their own column {min(taken)!r}. Rename yours.")
     if isinstance(states, pd.DataFrame | str | os.PathLike):
         asked = _listed_states(env, names, states)
     else:

@@ -40,6 +40,16 @@ def belongs_to_book(name: str) -> bool:
     return name.lower() in (*book_names(), *_RESERVED)
 
 
+def check_own_name(name: object) -> None:
+    """Refuse what a user's experiment cannot be stored under."""
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        raise SubrationalError(
+            f"name: {name!r} must be up to 64 letters, digits, underscores or hyphens."
+        )
+    if belongs_to_book(name):
+        raise SubrationalError(f"name: {name!r} belongs to the book. Choose another.")
+
+
 def _is_built_in(entry: EntryPoint) -> bool:
     return entry.module.startswith("subrational.")
 
@@ -97,12 +107,7 @@ def _from_file(path: Path, encoding: str | None) -> Experiment:
         from subrational.llm.questions._yaml_form import read_experiment
 
         experiment = read_experiment(path, encoding)
-    if not (isinstance(experiment.name, str) and _NAME.fullmatch(experiment.name)):
-        raise SubrationalError(
-            f"name: {experiment.name!r} must be up to 64 letters, digits, underscores or hyphens."
-        )
-    if belongs_to_book(experiment.name):
-        raise SubrationalError(f"name: {experiment.name!r} belongs to the book. Choose another.")
+    check_own_name(experiment.name)
     if experiment.people is None:
         return experiment
     return replace(experiment, people=path.parent / Path(experiment.people).expanduser())
