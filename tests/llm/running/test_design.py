@@ -44,6 +44,11 @@ def test_a_file_as_people_save_it(design, text, encoding):
     assert (read.wordings["blunt"].accept, read.wordings["blunt"].reject) == ("yes", "no")
 
 
+def test_numbers_and_flags_in_a_wording_stay_as_typed(design):
+    wording = design("wordings: {a: {like: classic, accept: True, reject: 00}}").wordings["a"]
+    assert (wording.accept, wording.reject) == ("True", "00")
+
+
 def test_like_changes_only_what_is_given(design):
     own = "wordings: {short: {like: classic, loser: {question: 'Chance: {percent}%.'}}}"
     wordings = design(own, "gamble").wordings
@@ -81,6 +86,7 @@ def test_the_manual_s_example_is_recorded(tmp_path):
         ("personas: {a: {system: b, traits: {x: [1]}}}", "numbers or text"),
         ("personas: {a: {system: b, traits: {x: .nan}}}", "numbers or text"),
         ("personas: {a: {system: b, traits: {offer: 1}}}", "'offer' cannot name"),
+        ("personas: {a: {system: b, traits: {pot: 80}}}", "'pot' cannot name"),
         ("personas: {a: {system: b, traits: {weight: 80}}}", "'weight' cannot name"),
         ("wordings: {a: {situation: b}}", "question: Field required"),
         ("wordings: {a: {like: classic, questoin: b}}", "Did you mean 'question'"),

@@ -383,3 +383,17 @@ def test_numpy_states_are_stored_as_their_values_and_resume(record, tmp_path):
     assert [record(game, samples=1).requests for _ in range(2)] == [1, 0]
     row = llm.load("own", "fake", cache=tmp_path).iloc[0]
     assert list(row[[*state, "old", "action"]]) == [float(np.float32(0.1)), 3, (1, 2), True, 0]
+
+
+def test_a_state_that_cannot_be_stored_costs_no_request(record, server):
+    with pytest.raises(SubrationalError, match="cannot be stored"):
+        record(one_question({"cards": {1, 2}}))
+    assert not server.requests
+
+
+@pytest.mark.parametrize("structured", [False, True])
+def test_cut_off_replies_get_advice_that_has_not_been_taken_already(record, server, structured):
+    server.answer = completion('{"ans', "length")
+    with pytest.raises(llm.IncompleteError, match="Raise the token limit") as raised:
+        record(concurrency=1, structured=structured)
+    assert ("--structured" in str(raised.value)) is not structured

@@ -44,6 +44,9 @@ def make_design(
     all_personas = {**experiment.personas, **own.personas}
     if isinstance(personas, Mapping):
         all_personas = _given_personas(personas, all_personas)
+    for persona in all_personas.keys() - experiment.personas.keys():
+        if taken := all_personas[persona].traits.keys() & experiment.parameters.keys():
+            raise SubrationalError(f"{min(taken)!r} cannot name a trait: it is set with --set.")
     all_wordings = {**experiment.wordings, **own.wordings}
     usual_wordings = [*(experiment.default_wordings or experiment.wordings), *own.wordings]
     if conditions and not experiment.conditions:

@@ -60,6 +60,12 @@ class Recording:
         self.served = ServedModels()
         self._experiment, self._design, self._connection = experiment, design, connection
         self._name, self._route, self._backends = connection.name, connection.route(), backends
+        self._parameters = {
+            name: value
+            for name, value in design.parameters.items()
+            if value != experiment.parameters[name]
+        }
+        digest(self._parameters)  # Stops if they are not JSON.
         self._systems: dict[str, set[str]] = {}
         self._places: dict[str, tuple[str, float | None]] = {}
         self._answers: dict[str, tuple[Choices | Written, str]] = {}
@@ -199,7 +205,6 @@ class Recording:
     ) -> Recorded:
         backend = self.backend_for(question)
         options = {answer: float(action) for answer, action in question.options.items()}
-        usual = self._experiment.parameters
         common = {
             **vars(question),
             **asdict(answer),
@@ -207,7 +212,7 @@ class Recording:
             "traits": dict(question.traits),
             "options": options,
             "experiment": self._experiment.name,
-            "parameters": {k: v for k, v in self._design.parameters.items() if v != usual[k]},
+            "parameters": self._parameters,
             "own_wording": question.wording not in self._experiment.wordings,
             "model": self._name,
             "answered_by": self._answered_by(question),

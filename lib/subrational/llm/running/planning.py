@@ -9,6 +9,7 @@ from itertools import islice
 from subrational.errors import SubrationalError
 from subrational.llm.questions import Episode, Question
 from subrational.llm.running.lookup import Recording
+from subrational.llm.store.format import digest
 
 Episodes = Iterator[tuple[Episode, int]]
 
@@ -72,6 +73,7 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
             counts.has_second_seat |= question.seat == 1
             counts.option_sets.add(tuple(question.options))
             if sample == 0:
+                digest(dict(question.state), dict(question.traits))  # Stops if they are not JSON.
                 counts.examples.setdefault(question.wording, question)
                 for name, value in question.state.items():
                     counts.states.setdefault(name, {})[str(value)] = None

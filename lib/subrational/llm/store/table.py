@@ -28,6 +28,7 @@ from subrational.llm.store.format import (
     PANEL,
     PANELS,
     POPULATION,
+    RESERVED,
     TRAILING_COLUMNS,
     Distribution,
     PanelAnswer,
@@ -140,6 +141,8 @@ def _describe(table: pd.DataFrame, experiment: questions.Experiment) -> None:
     """Note the main wording, and each parameter's value, which is None if there are several."""
     table.attrs |= {"main_wording": experiment.main_wording, "settings": {}}
     for name, default in experiment.parameters.items():
+        if name in RESERVED:
+            continue
         values = [default]
         if name in table:
             table[name] = [_hashable(default) if pd.isna(e) else e for e in table[name]]
