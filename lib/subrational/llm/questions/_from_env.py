@@ -11,8 +11,6 @@ import gymnasium
 import numpy as np
 import pandas as pd
 
-from subrational.envs.random_play import different_observations
-from subrational.envs.spaces import check_spaces, checked_names, exact_rules, flat_space, numbers
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
 from subrational.llm.questions._declaration import USUAL_WORDING, Experiment, Persona
 from subrational.llm.questions._one_shot import Prompts, single_questions
@@ -69,6 +67,9 @@ def from_env(
     >>> list(cards.personas)
     ['careful']
     """
+    # The games are imported late throughout, so that loading stored answers imports none.
+    from subrational.envs.spaces import check_spaces
+
     check_spaces(env)
     check_own_name(name)
     if not (isinstance(situation, str) and situation.strip()):
@@ -121,6 +122,8 @@ def _checked_personas(personas: Any) -> dict[str, Persona]:
 
 
 def _state_names(env: gymnasium.Env, state: Sequence[str] | None) -> list[str]:
+    from subrational.envs.spaces import checked_names, exact_rules
+
     rules = exact_rules(env)
     if rules is None:
         return checked_names(env, state)
@@ -131,6 +134,9 @@ def _state_names(env: gymnasium.Env, state: Sequence[str] | None) -> list[str]:
 
 
 def _drawn_states(env: gymnasium.Env, names: list[str], wanted: Any, seed: int) -> list[State]:
+    from subrational.envs.random_play import different_observations
+    from subrational.envs.spaces import exact_rules
+
     count = _USUAL_STATES if wanted is None else check_whole("states", wanted, 1, MAX_STATES)
     drawn = list(islice(different_observations(env, seed), count))
     if list(islice(different_observations(env, seed), min(10, len(drawn)))) != drawn[:10]:
@@ -148,6 +154,8 @@ def _drawn_states(env: gymnasium.Env, names: list[str], wanted: Any, seed: int) 
 
 
 def _listed_states(env: gymnasium.Env, names: list[str], table: Any) -> list[State]:
+    from subrational.envs.spaces import exact_rules, flat_space, numbers
+
     if not isinstance(table, pd.DataFrame):
         from subrational.tables import read_table
 
