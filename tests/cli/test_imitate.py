@@ -168,6 +168,7 @@ def test_a_saved_policy_has_the_user_s_names(imitate, tmp_path):
         ("age,action\n3,take\n", ["--state", "aeg"], "line 1 has no column 'aeg'"),
         ("age,action\n3,take\n", ["--state", "Action"], "cannot be a state"),
         ("action\nDo you wait?\nyes\nno\n", [], "Line 2 has the action 'Do you wait?'"),
+        ("age,action\n3,take\n#DIV/0!,wait\n", [], "Line 3 has '#DIV/0!' for 'age'"),
         ("action\n10\n2o\n", [], "Line 3 has the action '2o' among numbers"),
         ("probability,action\n0.5,take\n", [], "column 'probability', so rename"),
         (CHILDREN, ["--order", "take", "go"], "Line 5: 'action' must be one of take, go"),

@@ -52,6 +52,9 @@ def long(name, ids=("a", "b", "c", "d")):
         "The proposer keeps the sum below. Do you accept? [${kept}]",
         "Der Anbieter behält {kept} €",
         "Q{kept}",
+        "I take ${kept}. Do you accept?",
+        "The offer is ${kept} to the proposer",
+        "What the other player gets. Do you accept? [${kept}]",
     ],
 )
 def test_a_number_that_may_not_be_the_offer_is_not_taken_for_it(run, heading):
@@ -141,7 +144,9 @@ def test_gifts_from_another_pot_are_rescaled(run, heading):
     assert [row[-1] for row in rows] == [50, 25, 0, 30]
 
 
-@pytest.mark.parametrize("heading", ["Accept ${} out of $20?", "Split 20 tokens: offer {}"])
+@pytest.mark.parametrize(
+    "heading", ["Accept ${} out of $20?", "Split 20 tokens: offer {}", "Pot of 20. Take ${}?"]
+)
 def test_other_stakes_are_set_or_waived(run, heading):
     export = f"{heading.format(2)},{heading.format(10)}\nreject,accept\n"
     assert "--state pot=SUM" in run(export)
@@ -175,6 +180,16 @@ def test_an_id_that_answers_twice_is_two_people_or_one(run, export):
     assert "has answered before" in run(export)
     assert run(export, "--assume=separate") == EXPECTED
     assert run(export, "--assume=repeats")[-1][0] == 2
+
+
+def test_a_tally_is_not_read_as_people(run):
+    export = "offer,action,count\n1,accept,5\n1,reject,20\n"
+    assert "'count' counts people" in run(export)
+    assert run(export, "--assume=separate") == [[1, 1, 1], [2, 1, 0]]
+
+
+def test_a_chance_of_losing_is_not_taken_for_one_of_winning(run):
+    assert "VALUE" in run("You won $5. 40% chance of losing it all?\naccept\n", target="gamble")
 
 
 def test_sections_that_share_ids(run):

@@ -21,7 +21,7 @@ _BOOKKEEPING = re.compile(
     r"(participant|session)[._].*|(.*[._])?(payoff|id|code|id_in_group|phone|address)"
     r"|timestamp|(start|end|recorded)date|ipaddress|duration.*seconds.*|.*(first|last|sur)_?name"
 )
-_EMAIL_OR_IP = re.compile(r"\S@\S+\.\w|^\d+(\.\d+){3}$")
+_EMAIL_OR_IP = re.compile(r"\S@[\w-]+\.\w|^\d+(\.\d+){3}$")
 
 
 def imitate(
@@ -125,6 +125,8 @@ def _word_among_numbers(rows: pd.DataFrame, name: str) -> str | None:
     if numeric.all() or not numeric.any():
         return None
     where, word = tables.place(rows, numeric.idxmin()), cells[~numeric].iloc[0]
+    if tables.means_no_value(word):
+        raise SubrationalError(f"{where} has {word!r} for {name!r}. Fill it in or delete the row.")
     return f"{where} has the {name} {word!r} among numbers such as {cells[numeric].iloc[0]}"
 
 

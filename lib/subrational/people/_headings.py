@@ -6,6 +6,8 @@ other word could turn it round: "Do you accept $1?" is read, and "They keep $9" 
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from string import ascii_lowercase
 from typing import Any
 
 from subrational.people._form import ITEM, NUMBER, QUANTITY, Item, shared
@@ -15,14 +17,22 @@ _PLAIN = re.compile(
     "action|an|and|answer|are|at|be|being|choice|choose|decide|decision|do|for|get|getting|have|if"
     "|is|it|just|my|now|of|on|only|or|out|please|question|receive|receiving|response|round|scenario"
     "|take|that|the|these|this|to|was|were|what|which|will|willing|with|would|you|your"
+    "|money|total|(second|minute|hour|day|week)s?"
 )
-_AMOUNT = rf"[$€£¥₹] ?{NUMBER}|{NUMBER} ?(?:[%€]|dollars?\b)"
-_SUM = re.compile(rf"{_AMOUNT}|(?<=out of ){NUMBER}|{NUMBER}(?= (?:token|point|euro|pound|coin))")
+_AMOUNT = rf"[$€£¥₹] ?{NUMBER}|{NUMBER} ?(?:[%€]|(?:dollar|euro)s?\b)"
+_SUM = re.compile(
+    rf"\b(?:out|pot|stake|split|endowment)s?(?: is| of)? ({NUMBER})(?![-/:\d%])"
+    rf"|({_AMOUNT}|{NUMBER}(?= (?:token|point|pound|coin)))"
+)
 _OUT_OF = re.compile(rf"(?:out of|(?<=[\d€]) (?:of|from)) (?:the |a )?(?:{_AMOUNT}|{NUMBER})")
 _BETWEEN_PHRASES = re.compile(r"[?!;()\[\]]|[.,](?!\d)| - | and ")
 # A grid's row: Google Forms puts it in brackets, and Qualtrics after a dash.
 _ROW = re.compile(r"\[([^\[\]]+)\]$| - ((?:(?! - ).)+)$")
-_OTHER_SHARE = re.compile(r"\b(keep|kept|retain|demand|want|claim)|sel(f|ves)\b")
+_OTHER_SHARE = re.compile(
+    r"\b(keep|kept|retain|demand|want|claim|gets|takes|receives|s share|this much)|sel(f|ves)\b"
+)
+# In "I get $9" or "A is to get $9", the subject may be the other player.
+_OTHER_SUBJECT = re.compile(r"\b[a-z] (?:(?:will|would|is to) )?(?:get|take|have|receive)")
 _FEWEST_QUOTED_WORDS = 4
 _LONGEST = 2000
 _ENDINGS = ("", "s", "d", "ed")
@@ -41,6 +51,9 @@ def state_named(
         items = [i for i in form.matching(fixed) if any(words in _spaced(p) for p in i.prompts)]
     if not items and len(quantities := QUANTITY.findall(text)) == 1:
         items = reader.phrases.get(quantities[0], [])
+        # A chance may be that of winning or of losing, so its words must be the question's own.
+        own = _words(" ".join(f"{i.prompts} {i.state}" for i in items).casefold())
+        items = items if "%" not in text or _is_plain(text, {*own, *_own_words(reader)}) else []
     state = {name: value for name, value in shared(items).items() if name in wanted}
     numeric = [name for name in wanted if not isinstance(form.values[name][0], str | bool)]
     for name in set(numeric) - state.keys():
@@ -56,8 +69,8 @@ def state_named(
 def foreign_sums(heading: str, item: Item, reader: CellReader) -> list[str]:
     """The sums in `heading` that are neither in the item's question nor its stakes."""
     own = {*item.numbers, *item.state.values(), *reader.form.parameters.values()}
-    sums = _SUM.findall(spelled(heading[-_LONGEST:])) if item.prompts else []
-    found = {text: reader.numbers(text.rstrip("dolars ")) for text in sums}
+    sums = map("".join, _SUM.findall(spelled(heading[-_LONGEST:])) if item.prompts else [])
+    found = {text: reader.numbers(text.rstrip(f" {ascii_lowercase}")) for text in sums}
     return [text for text, numbers in found.items() if numbers and not numbers & own]
 
 
@@ -78,8 +91,10 @@ def _numbers_for(name: str, text: str, reader: CellReader, alone: bool) -> list[
     after = r"(?![\d.,]*\d| ?(?:%|(?:second|hour|day|week|month|year)s?\b))"
     # Only a plural is a unit: "10 tokens", but not "Question 2 offer 5".
     found = re.findall(rf"({NUMBER}) ?(?:{stem})s?\b", text) if name.endswith("s") else []
-    found = found or re.findall(rf"{before}({_AMOUNT}|{NUMBER}{after})", text)
     known = _own_words(reader) | reader.form.prompt_words
+    for match in () if found else re.finditer(rf"{before}({_AMOUNT}|{NUMBER}{after})", text):
+        rest = _BETWEEN_PHRASES.split(text[match.end() :])[0]  # As in "offers $9 to himself".
+        found += [match[1]] if not alone or _is_plain(rest, known) else []
     is_plain = True
     for phrase in _BETWEEN_PHRASES.split(text) if alone else ():
         if _words(phrase):
@@ -101,7 +116,8 @@ def _own_words(reader: CellReader) -> set[str]:
 
 
 def _is_plain(phrase: str, known: set[str]) -> bool:
-    return all(word in known or _PLAIN.fullmatch(word) for word in _words(phrase))
+    are_plain = (word in known or _PLAIN.fullmatch(word) for word in _words(phrase))
+    return all(are_plain) and not _OTHER_SUBJECT.search(phrase)
 
 
 def _words(text: str) -> list[str]:
@@ -109,5 +125,6 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]{2,}|[^\W\d_a-z]", text)
 
 
+@lru_cache(maxsize=20_000)
 def _spaced(text: str) -> str:
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

@@ -13,6 +13,7 @@ from subrational.tables import Cells
 
 _ROUND = re.compile(r"(.*\.)?(round|trial|period|repetition|wave)(_?(number|no))?")
 _SECTION = re.compile(r"section|class|cohort|course|session")
+_TALLY = re.compile(r"counts?|n|freq(uency)?|weight|people|students")
 
 
 def with_respondents(cells: Cells, reader: CellReader, is_long: bool) -> Cells:
@@ -77,7 +78,12 @@ def _unnamed_people(
     for name in others:
         column = cells.table[name].reset_index(drop=True)
         asked_twice = pd.concat([column, items], axis=1).duplicated().any()
-        if name != "action" and 2 <= column.nunique() <= len(column) / 2 and not asked_twice:
+        if _TALLY.fullmatch(name):
+            yield (
+                f"If the column {name!r} counts people, give each of them a row. If each row is "
+                "one person, pass --assume separate."
+            )
+        elif name != "action" and 2 <= column.nunique() <= len(column) / 2 and not asked_twice:
             yield (
                 f"The column {name!r} may say who answered. If so, pass --column "
                 f"{as_argument(f'respondent={name}')}. If each row is a person, --assume separate."

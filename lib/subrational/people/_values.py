@@ -56,7 +56,7 @@ class CellReader:
         if text in spellings:
             return spellings[text]
         number, _, unit = text.rpartition(" ")
-        if not (number and unit.rstrip("s") in ("dollar", *stems(name))):
+        if not (number and unit.rstrip("s") in ("dollar", "euro", *stems(name))):
             number = text
         are_shares = "%" in number and all(isinstance(k, str) or abs(k) <= 1 for k in spellings)
         keys = {round(each, 9) for each in self.numbers(number, are_shares)}
