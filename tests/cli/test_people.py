@@ -31,7 +31,7 @@ def command(tmp_path, monkeypatch, capsys):
     return command
 
 
-def test_one_command_puts_a_class_on_the_chart_and_the_card(command, tmp_path):
+def test_one_command_puts_a_class_on_the_chart_and_the_card(command, tmp_path, monkeypatch):
     out = command("ultimatum", google_forms(), "--name", "GPT-4").out
     assert people.load("ultimatum", "GPT-4").to_numpy().tolist() == EXPECTED
     assert re.search(r"ultimatum_response: .*\n.*\n  Your people \(GPT-4\)", out)
@@ -47,6 +47,12 @@ def test_one_command_puts_a_class_on_the_chart_and_the_card(command, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "class.csv"]
     for path in filter(lambda path: path.is_file(), (tmp_path / "cache").rglob("*")):
         assert not re.search(r"Ada Quill|example\.org", path.read_text("utf-8"))
+    monkeypatch.setattr("subrational.cli.chapters.execute", lambda *_: None)
+    command("ultimatum", google_forms(), "--name", "GPT-4")
+    notebook["cells"][0]["source"] = "The teacher's own words."
+    (tmp_path / "cache/people/ultimatum/GPT-4.ipynb").write_text(json.dumps(notebook))
+    assert "left alone" in command("ultimatum", google_forms(), "--name", "GPT-4", status=2).err
+    command("ultimatum", google_forms(), "--name", "GPT-4", "--no-chapter")
 
 
 def test_the_card_holds_their_own_shares(command):

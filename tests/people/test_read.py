@@ -152,7 +152,7 @@ def test_each_kind_of_question(read, target, content, options, rows):
         ("ultimatum", "Pilot\namount,action\n3,1\n", {}, "line 2 has no column 'offer'"),
         ("ultimatum", google_forms("Q{offer}"), {}, "no column 'action'.*offer:VALUE=Q3"),
         ("ultimatum", google_forms("${kept} v ${offer}"), {}, "no column 'action'"),
-        ("ultimatum", "Offer 1,Offer 1 again\naccept,reject\n", {}, "both seem to ask"),
+        ("ultimatum", "Offer 1,Offer $1\naccept,reject\n", {}, "both seem to ask"),
         ("ultimatum", LONG, {"columns": {"action": "Choice"}}, "line 1 has no column 'Choice'"),
         ("ultimatum", LONG, {"columns": {"ofer": "Offer"}}, "Did you mean 'offer'"),
         ("ultimatum", LONG, {"fixed": {"offer": 1}}, "Line 3 .*The offer is 3, but --state"),

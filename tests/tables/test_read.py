@@ -147,6 +147,10 @@ def test_an_older_encoding_is_excel_s_or_is_named(read, word, encoding):
         read(content, as_typed=True)
     for as_typed in (False, True):
         assert read(content, encoding=encoding, as_typed=as_typed)["a"].tolist() == [word]
+    assert read(f"a\n{word}\n", encoding=encoding)["a"].tolist() == [word]
+    for wrong in ("klingon", "ascii"):
+        with pytest.raises(SubrationalError, match=f"can be read as {wrong}"):
+            read(content, encoding=wrong)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -223,8 +227,6 @@ def test_a_doubt_or_a_fault_is_named(read, content, message):
     [
         ({"decimal": "comma"}, "'-0.25' in column 'effect_size' is not a number with --decimal"),
         ({"decimal": ","}, "Choose from: point, comma"),
-        ({"encoding": "klingon"}, "unknown encoding"),
-        ({"encoding": "ascii"}, "'ascii' codec can't decode"),
         ({"sheet": "Data"}, "Only a workbook"),
     ],
 )

@@ -1,6 +1,7 @@
 """Put a class, or any people, on a chapter's chart and on the card, from a survey's export."""
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -88,8 +89,9 @@ def run(options: argparse.Namespace) -> int:
     )
     earlier = _earlier(options, path, table)
     output, yardstick = path.with_suffix(".ipynb"), path.with_suffix(".csv")
-    if runs_chapter := notebook is not None and options.chapter:
-        checked_output(output, "notebook of this group", lambda _: earlier is not None)
+    if notebook and options.chapter:
+        kind = "unedited run of this chapter (--no-chapter skips it)"
+        checked_output(output, kind, lambda file: _sources(file) == _sources(notebook))
     if is_yardstick := form.experiment and not form.tasks and not form.experiment.people:
         ours = b"" if earlier is None else _as_csv(earlier, form).encode()
         checked_output(
@@ -106,7 +108,7 @@ def run(options: argparse.Namespace) -> int:
         print(_as_yardstick(form, table, yardstick, options.cache))
     else:
         print(_card(options, form, name), flush=True)
-    if notebook and runs_chapter:
+    if notebook and options.chapter:
         return _run_chapter(notebook, output, name)
     if output.exists():
         print(f"\nThe chapter was not run again, so {output} shows the earlier answers.")
@@ -129,6 +131,16 @@ def _earlier(
             f"--name {path.stem} to replace them."
         )
     return earlier
+
+
+def _sources(notebook: Path) -> list[str] | None:
+    """The text of each cell, apart from the parameters that a run adds."""
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        own = (c for c in cells if "injected-parameters" not in c["metadata"].get("tags", ()))
+        return ["".join(cell["source"]) for cell in own]
+    except (ValueError, KeyError, TypeError):
+        return None
 
 
 def _notebook(target: str) -> Path | None:

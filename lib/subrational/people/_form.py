@@ -57,7 +57,7 @@ class Item:
     @cached_property
     def units(self) -> set[str]:
         """Words that may stand beside a number, as in "Day 3" or "5 tokens"."""
-        plurals = ["dollars", *re.findall(r"\d ([a-z]{3,}s)\b", " ".join(self.prompts))]
+        plurals = ["dollars", "euros", *re.findall(r"\d ([a-z]{3,}s)\b", " ".join(self.prompts))]
         return {*self.stub.lower().split(), *plurals, *(word[:-1] for word in plurals)}
 
     def allows(self, action: float) -> bool:

@@ -106,7 +106,8 @@ def _numbers_for(name: str, text: str, reader: CellReader, alone: bool) -> list[
     # In "Offer 1: $3", the 1 only counts the questions.
     found = list(dict.fromkeys([text for text in found if re.fullmatch(_AMOUNT, text)] or found))
     stakes = set(reader.form.parameters.values())
-    return [text.strip() for text in found if not reader.numbers(text) & stakes] or found
+    others = [text.strip() for text in found if not reader.numbers(text) & stakes]
+    return others or [text for text in found if reader.value(name, text) is not None]
 
 
 def _own_words(reader: CellReader) -> set[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from math import nan
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -23,6 +23,12 @@ from subrational.tables import Cells, Spread, column_name
 
 _MOST_PROBLEMS_SHOWN = 50
 _FEWEST_TO_DOUBT = 4
+
+
+class _Answer(NamedTuple):
+    item: Item | None
+    action: float
+    problems: list[str]
 
 
 def read(
@@ -115,61 +121,67 @@ def _table(
     cells: Cells, reader: CellReader, fixed: Mapping[str, Any], doubts: list[str]
 ) -> pd.DataFrame:
     """The answers, or one refusal that lists all of the file's problems."""
-    form, table = reader.form, cells.table
+    form, table = reader.form, _answered(cells.table, reader)
     names = [name for name in form.values if name in table]
-    codes: set[str] = set()
 
     @cache
-    def answer(source: str, cell: Any, *state: Any) -> tuple[Item | None, float, list[str]]:
-        given, item, action, causes = dict(zip(names, state, strict=True)), None, nan, []
-        for name in given.keys() & fixed.keys():
-            if (own := reader.value(name, given[name])) not in (None, fixed[name]):
-                causes.append(f"The {name} is {own!r}, but --state makes it {fixed[name]!r}.")
-        try:
-            item = reader.item(given | dict(fixed))
-            asked = " ".join(cells.headings.get(name, "") for name in [source, *names])
-            causes += _doubt_stakes(headings.foreign_sums(asked, item, reader), reader)
-            action = _action(cell, item, cells.headings[source], reader)
-            if spelled(cell) in TRUTH.keys() - reader.meanings.keys() and action in item.named:
-                codes.add(f"{spelled(cell)} as {item.named[action]}")
-        except SubrationalError as error:
-            causes.append(
-                _lacking(cells, str(error), form) if isinstance(error, Lacking) else str(error)
-            )
-        return item, action, causes
+    def answer(source: str, is_known: bool, cell: Any, *state: Any) -> _Answer:
+        found = _answer(cell, dict(zip(names, state, strict=True)), source, cells, reader, fixed)
+        if is_known:
+            return found
+        return _Answer(None, nan, [*found.problems, _lacking(cells, "respondent", form)])
 
+    sources = table.get(tables.SOURCE, ["action"] * len(table))
+    columns = [table["respondent"].ne(""), table["action"], *(table[name] for name in names)]
+    answers = list(map(answer, sources, *columns))
+    places = defaultdict(list)
+    for line, source, found in zip(table.index, sources, answers, strict=True):
+        for problem in found.problems:
+            places[problem].append((line, source))
+    items, actions = [found.item for found in answers if found.item], [a.action for a in answers]
+    placed = replace(cells, table=table[[found.item is not None for found in answers]])
+    numbers, about_ids = numbered(placed, items, reader) if items else ([], [])
+    problems = [*doubts, *(f"{_where(cells, its)}: {problem}" for problem, its in places.items())]
+    if problems := [*problems, *about_ids, *_doubt_sums(cells, actions, reader)]:
+        heading = [f"{len(problems)} problems:"] if len(problems) > 1 else []
+        raise SubrationalError("\n  ".join(heading + problems[:_MOST_PROBLEMS_SHOWN]))
+    for name in form.usual.keys() & form.unsettled([*names, *fixed]):
+        note(f"No column gives the {name}, so it is taken to be {form.usual[name]}.")
+    given = set(zip(table["action"], items, actions, strict=True))
+    read_as = {f"{c} as {i.named[a]}" for c, i, a in given if spelled(c) in TRUTH and a in i.named}
+    if read_as:
+        note(f"Read {', '.join(sorted(read_as))}.")
+    return as_table(form, list(zip(numbers, items, actions, strict=True)))
+
+
+def _answered(table: pd.DataFrame, reader: CellReader) -> pd.DataFrame:
     blank = table["action"].map(cache(reader.is_blank)).to_numpy(bool)
     if blank.all():
         raise SubrationalError("The file holds no answer.")
     if blank.any():
         first = tables.place(table, table.index[blank][0]).lower()
         note(f"Left out {blank.sum()} of {len(blank)} answers as missing, first {first}.")
-    table = table[~blank]
-    sources = table.get(tables.SOURCE, ["action"] * len(table))
-    found = list(map(answer, sources, table["action"], *(table[name] for name in names)))
-    places = defaultdict(list)
-    for line, source, who, (*_, causes) in zip(
-        table.index, sources, table["respondent"], found, strict=True
-    ):
-        for cause in causes if who else [*causes, _lacking(cells, "respondent", form)]:
-            places[cause].append((line, source))
-    problems = [f"{_where(cells, its)}: {cause}" for cause, its in places.items()]
-    is_sound = table["respondent"].ne("").to_numpy() & [item is not None for item, *_ in found]
-    items, actions = [item for item, *_ in found if item], [action for _, action, _ in found]
-    if is_sound.any():
-        sound = [item for (item, *_), keep in zip(found, is_sound, strict=True) if keep]
-        numbers, about_ids = numbered(replace(cells, table=table[is_sound]), sound, reader)
-        problems += about_ids
-    if problems := [*doubts, *problems, *_doubt_sums(cells, actions, reader)]:
-        listing = "".join(f"\n  {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN])
-        raise SubrationalError(
-            f"{len(problems)} problems:{listing}" if problems[1:] else problems[0]
-        )
-    for name in form.usual.keys() & form.unsettled([*names, *fixed]):
-        note(f"No column gives the {name}, so it is taken to be {form.usual[name]}.")
-    if codes:
-        note(f"Read {', '.join(sorted(codes))}.")
-    return as_table(form, list(zip(numbers, items, actions, strict=True)))
+    return table[~blank]
+
+
+def _answer(
+    cell: Any, state: dict, source: str, cells: Cells, reader: CellReader, fixed: Mapping[str, Any]
+) -> _Answer:
+    """One `cell` of the column `source`, in a row whose other cells give `state`."""
+    item, action, problems = None, nan, []
+    for name in state.keys() & fixed.keys():
+        if (own := reader.value(name, state[name])) not in (None, fixed[name]):
+            problems.append(f"The {name} is {own!r}, but --state makes it {fixed[name]!r}.")
+    try:
+        item = reader.item({**state, **fixed})
+        asked = " ".join(cells.headings.get(name, "") for name in [source, *state])
+        problems += _doubt_stakes(headings.foreign_sums(asked, item, reader), reader)
+        action = _action(cell, item, cells.headings[source], reader)
+    except Lacking as name_lacking:
+        problems.append(_lacking(cells, str(name_lacking), reader.form))
+    except SubrationalError as error:
+        problems.append(str(error))
+    return _Answer(item, action, problems)
 
 
 def _action(cell: Any, item: Item, heading: str, reader: CellReader) -> float:

@@ -33,7 +33,7 @@ def occasions(cells: Cells) -> list[str]:
     return [name for name in cells.headings if _ROUND.fullmatch(name) or _SECTION.fullmatch(name)]
 
 
-def numbered(cells: Cells, items: list, reader: CellReader) -> tuple[pd.Series, list[str]]:
+def numbered(cells: Cells, items: list, reader: CellReader) -> tuple[list[int], list[str]]:
     """A number for the person who answered each of `items`, and any doubts about who that was."""
     table, assume = cells.table.reset_index(), reader.hints.assume
     others = [name for name in cells.headings if name in table and name not in reader.form.values]
@@ -47,7 +47,7 @@ def numbered(cells: Cells, items: list, reader: CellReader) -> tuple[pd.Series, 
     numbers = table.groupby(keys, sort=False).ngroup() + 1
     is_repeated_game = reader.form.task and reader.form.task.weigh_by_visits
     if "separate" in assume or "repeats" in assume or is_repeated_game:
-        return numbers, []
+        return numbers.tolist(), []
     moved = sections.ne(sections.groupby(numbers).transform("first")).any(axis=1)
     again = table[cells.table.index.name][asked.duplicated() | moved].drop_duplicates()
     doubts = list(_unnamed_people(cells, asked["item"], others, reader))
@@ -58,7 +58,7 @@ def numbered(cells: Cells, items: list, reader: CellReader) -> tuple[pd.Series, 
             f"{ids} has answered before. Delete the answers that should not count. Or pass "
             "--assume separate if these are different people, or --assume repeats if not."
         )
-    return numbers, doubts
+    return numbers.tolist(), doubts
 
 
 def _id_columns(cells: Cells, reader: CellReader) -> list[str]:

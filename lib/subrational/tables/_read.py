@@ -1,7 +1,7 @@
 """Tells a file's format from its content, and hands it to that format's reader."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
 from os import PathLike
 from pathlib import Path
@@ -49,7 +49,7 @@ def read_table(
     Args:
         expect: column names that the caller knows. They help to find the header and the sheet.
         decimal: "point" or "comma", where the file does not show whether 1,234 is about one.
-        encoding: the name of a text file's encoding, where that cannot be told.
+        encoding: the name of a text file's encoding, if that is not Unicode.
         sheet: the name of the sheet, where a workbook has several tables.
         columns: for each name wanted, the file's own. One with a name in braces, as in
             {"action": "Offer {offer}"}, stacks every column that fits into a row for each answer.
@@ -114,23 +114,18 @@ def read_cells(
 
 def _decoded(content: bytes, encoding: str | None, unicode_only: bool) -> str:
     # A few labels are too little to tell the older encodings apart, so only Excel's is allowed.
-    allowed = _UNICODE if unicode_only else (*_UNICODE, "cp1252")
-    encoding = (
-        encoding
-        or chardet.detect(
-            content,
-            include_encodings=allowed,
-            no_match_encoding="utf-8",
-            max_bytes=len(content) + 1,
-        )["encoding"]
+    allowed = _UNICODE if unicode_only or encoding else (*_UNICODE, "cp1252")
+    detected = chardet.detect(
+        content, include_encodings=allowed, no_match_encoding="utf-8", max_bytes=len(content) + 1
+    )["encoding"]
+    # One --encoding serves all of a command's files, so it must not garble a Unicode one.
+    for name in filter(None, [detected, encoding or "utf-8"]):
+        with suppress(LookupError, UnicodeError):
+            return TextIOWrapper(BytesIO(content), name).read()
+    raise SubrationalError(
+        f"The file is not text that can be read as {encoding or 'Unicode'}. Save it as CSV UTF-8, "
+        "or name its encoding, as in --encoding cp1252."
     )
-    try:
-        return TextIOWrapper(BytesIO(content), encoding or "utf-8").read()
-    except (LookupError, UnicodeError) as error:
-        raise SubrationalError(
-            f"The file is not text that can be read ({error}). Save it as CSV UTF-8, or name its "
-            "encoding, as in --encoding cp1252."
-        ) from None
 
 
 def _content(path: Path) -> bytes:
