@@ -40,7 +40,9 @@ def columns_of_answers(cells: Cells, reader: CellReader, fixed: Mapping[str, Any
     for name in sorted(named, key=lambda name: -ranks[name]):
         # A rating or a comment may stand beside an answer, under the same sum.
         if ranks[name] > _OTHER_NUMBERS or _shape(headings[name]) in shapes:
-            rivals = by_state.setdefault(described(named[name]), [])
+            values = {key: reader.value(key, cell) for key, cell in named[name].items()}
+            state = named[name] if None in values.values() else values
+            rivals = by_state.setdefault(described(state), [])
             rivals += [name] if not rivals or ranks[name] == ranks[rivals[0]] else []
     spread = {name: named[name] for name in named if [name] in by_state.values()}
     likely = [name for name, rank in ranks.items() if rank >= _LEGAL_NUMBERS]
@@ -55,11 +57,11 @@ def columns_of_answers(cells: Cells, reader: CellReader, fixed: Mapping[str, Any
             or (ranks[name] >= max(best, _YES_OR_NO) and re.search(NUMBER, headings[name]))
         )
     ]
-    for state, names in by_state.items():
+    for text, names in by_state.items():
         if len(names) > 1:
             raise SubrationalError(
                 f"The columns {short(headings[names[0]])} and {short(headings[names[1]])} both "
-                f"seem to ask about {state}. {_name_each(cells, list(named), wanted)}"
+                f"seem to ask about {text}. {_name_each(cells, list(named), wanted)}"
             )
     if unread or not spread:
         surest = [name for name in likely if ranks[name] == max(ranks.values())]
