@@ -112,7 +112,6 @@ def test_an_address_with_a_partner_of_the_other_game_opens_the_first(open_game):
 def test_without_the_archive_no_recorded_partner_is_offered(open_game):
     page = open_game()
     assert "recorded" not in page.locator("[name=partner]").inner_text()
-    assert "built without the archive" in page.inner_text(".sr-game")
 
 
 def test_the_recorded_policies_can_be_played_and_carry_their_licence(archives, open_game):

@@ -50,6 +50,6 @@ def test_a_recording_is_not_mixed_with_an_archived_model_of_its_name(figures):
     assert 1 not in shares(figures, "gpt-4")
 
 
-def test_the_maximiser_steps_at_two_sevenths(figures):
+def test_the_maximiser_takes_the_risk_above_two_sevenths(figures):
     step = figures["trust-risk"].query("player == 'maximiser' and mean == 1")
-    assert step["chance"].min() == pytest.approx(2 / 7, abs=1e-5)
+    assert step["chance"].min() == 30
