@@ -71,7 +71,8 @@ def _rows(sheet: Any, formulas: Any, as_typed: bool) -> list[Row]:
 
     # The size that a sheet states for itself is often wrong.
     sheet.reset_dimensions()
-    rows, blanks = [], set()
+    rows: list[Row] = []
+    blanks = set()
     for line, record in enumerate(sheet.iter_rows(), 1):
         stored = [cell for cell in record if cell is not EMPTY_CELL]
         blanks |= {c.coordinate for c in stored if c.value is None and c.data_type == "n"}
