@@ -3,10 +3,9 @@ root: book/intro
 parts:
   - caption: Start here
     chapters:
-      - file: book/your-turn
-      - file: book/card
-        title: The report card
+      - file: book/papers
       - file: book/method
+      - file: book/lab
   - caption: Imitating a model
     chapters:
       - file: notebooks/ultimatum
@@ -25,6 +24,9 @@ parts:
   - caption: What it adds up to
     chapters:
       - file: book/scorecard
+      - file: book/card
+        title: The report card
+      - file: book/your-turn
       - file: book/limits
   - caption: Do it yourself
     chapters:
@@ -37,6 +39,7 @@ parts:
     chapters:
       - file: book/library
       - file: book/reference
+      - file: book/imitation
       - file: book/demonstrations
       - file: book/archives
       - file: book/game-details

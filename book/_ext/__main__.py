@@ -15,7 +15,7 @@ from pathlib import Path
 from book._ext.contents import repository_address
 from book._ext.extension import STUDIES_FILES
 from book._ext.notebooks import EXECUTED_VARIABLE, store_outputs
-from book._ext.overview import overview_spec
+from book._ext.papers import method_figure
 from subrational._files import ROOT
 from subrational.cli.chapters import ChapterCrashed, chapter_names, execute, notebook_path
 from subrational.errors import SubrationalError
@@ -55,8 +55,8 @@ def refresh(chapters: list[str], output: Path) -> int:
     run_chapters(chosen, executed)
     for chapter in chosen:
         store_outputs(executed / f"{chapter}.ipynb", notebook_path(chapter))
-    if not chapters:
-        (ROOT / "book" / "overview.png").write_bytes(picture(overview_spec(), scale=2))
+    if "ultimatum" in chosen:
+        (ROOT / "book" / "method.png").write_bytes(picture(method_figure()[0], scale=2))
     return 0
 
 

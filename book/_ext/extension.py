@@ -16,6 +16,7 @@ from sphinx.util.docutils import SphinxDirective
 from book._ext.contents import repository_address
 from book._ext.notebooks import EXECUTED_VARIABLE, as_page
 from book._ext.overview import overview_html
+from book._ext.papers import figures_html, main_results_html, method_figure_html
 from book._ext.readers_card import readers_card_html
 from book._ext.replies import write_replies
 from book._ext.report_card import report_card_html
@@ -30,7 +31,10 @@ _STATIC = ROOT / "book" / "_static"
 STUDIES_FILES = [import_module(each.site_files) for each in archives.studies() if each.site_files]
 _VEGA = "vega-bundle.js"
 _DIRECTIVES = {
+    "main-results": main_results_html,
+    "method-figure": method_figure_html,
     "overview": overview_html,
+    "paper-figures": figures_html,
     "readers-card": readers_card_html,
     "report-card": report_card_html,
     "scorecard": scorecard_html,

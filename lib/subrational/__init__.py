@@ -1,4 +1,23 @@
-"""Do language models behave like people? The library under the book's notebooks."""
+"""Describe a person, and get an agent: the library under the book's chapters.
+
+The method, in the order of use:
+    experiments   `from_env` turns any Gymnasium environment into questions
+    llm           `record` puts them to a model, and `load` gives the stored answers
+    imitation     `fit` smooths the answers by KDE, and `Policy.network` trains an agent on them
+    baselines     `train` gives the reward maximiser to compare with, by PPO
+    solver        `evaluate` scores any player, and `solve` finds a small game's best play
+    charts        `chances` and `learning_curves` draw them
+
+The games:
+    envs, multiplayer, theory   one seat for Gymnasium, both for PettingZoo, and the pure rules
+    players                     the one method that whoever takes a seat must have
+
+Checking against people:
+    card, people, archives   a model's report card, your own people, and other studies' figures
+    fitting                  prospect theory, bandit learners, discounting and meta-analysis
+
+Import one by name, as in `from subrational import imitation`. Bad input raises `SubrationalError`.
+"""
 
 import gymnasium
 

@@ -1,10 +1,11 @@
 import re
-from collections import Counter
 
 import pytest
 
+from book._ext import papers
 from book._ext.overview import overview_spec
 from book._ext.report_card import shipped_card
+from subrational import claims
 from subrational._files import ROOT
 from subrational.experiments import ledger
 
@@ -20,50 +21,46 @@ def prose(page):
     return " ".join((ROOT / page).read_text(encoding="utf-8").split())
 
 
-@pytest.mark.parametrize("page", ["README.md", "book/intro.md"])
-def test_the_headlines_are_the_card_s(page):
+def test_the_readme_s_example_runs(capsys):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    exec(code, {})
+    assert capsys.readouterr().out == "The proposer keeps $6 of $10.\n"
+
+
+def test_the_readme_s_distances_are_the_card_s():
     card = shipped_card()
-    worth = card.rows.set_index(["task", "subject"])["worth"].sort_index()
-    recent = card.rows.query("source == 'econbench'")["worth"]
-    (fifth,) = (
-        card.shares()
-        .query("subject == 'people, by stated thresholds' and item == '20%' and action == 1")
-        .itertuples()
-    )
-    for words in (
-        f"GPT-5 tells you as much about people as {worth['ultimatum_response', 'gpt-5']} real",
-        f"Of {len(recent)} recent models, {(recent <= 1).sum()} are worth one person or none",
-        f"GPT-4o is worth {worth['trust_sent', 'gpt-4o']} person, and random play "
-        f"{worth['trust_sent', 'random']}.",
-        f"by {fifth.people:.0%} of them in one study, and by {fifth.share:.0%} in another",
-    ):
-        assert words in prose(page)
-
-
-@pytest.mark.parametrize("page", ["README.md", "book/intro.md"])
-def test_the_successes_are_described_as_they_are(page):
-    rows = shipped_card().rows.query("kind == 'model'")
-    amounts = rows["task"].isin(["ultimatum_offer", "dictator", "trust_sent", "trust_returned"])
-    small, like = rows["evidence"] == "recorded", rows["verdict"] == "like_people"
-    assert f"The {like.sum()} results that are like people come from small open" in prose(page)
-    assert (small & amounts)[like].all()
-    assert (rows["verdict"] == "withheld")[small & ~amounts].mean() > 0.5
+    far = card.overall.set_index("subject")["distance"]
+    assert "like_people" not in set(card.rows.query("kind == 'model'")["verdict"])
+    assert "like_people" not in set(card.overall["verdict"])
+    assert (
+        f"lies {far['panel']:.2f} from them as itself, and {far['panel as personas']:.2f} as 30 "
+        f"personas. Random play lies {far['random']:.2f}, and 30 real people "
+        f"{card.people['thirty_people'].mean():.2f}."
+    ) in prose("README.md")
 
 
 def test_the_readme_s_tallies_are_computed():
-    results = Counter(shipped_card().rows.query("kind == 'model'")["verdict"])
-    findings = {finding.id: finding.verdict for finding in ledger.findings()}
-    found = Counter(findings.values())
+    findings = ledger.findings()
+    counts = claims.count_findings(findings)
+    records, new, exploratory = (counts[basis] for basis in ("records", "new_data", "exploratory"))
     for words in (
-        f"Of {results.total()} results of a model on a task, {results['like_people']} are like "
-        f"people, and {results['beats_baselines']} more beat",
-        f"test {found.total()} published findings",
-        f"{found['holds']} hold and {found['does_not_hold']} does not",
-        f"{found['generalises']} generalise and {found['does_not_generalise']} do not",
-        f"The other {found['inconclusive'] + found['untestable']} stay open",
+        f"test {len(findings)} published findings",
+        f"Of {records.total()} judged on their authors' records, {records['holds']} hold, "
+        f"{records['inconclusive']} stay open and {records['does_not_hold']} fails",
+        f"Of {new.total()} left to new data, {new['does_not_generalise']} do not carry over and "
+        f"{new['inconclusive'] + new['untestable']} stay open",
+        f"The other {exploratory.total()} are exploratory",
+        f"Of those, {exploratory['holds'] + exploratory['generalises']} agree",
     ):
         assert words in prose("README.md")
-    assert findings["repeated_games.gpt_4_scores_best"] == "does_not_hold"
+    failed = [finding.id for finding in findings if finding.verdict == "does_not_hold"]
+    assert failed == ["repeated_games.gpt_4_scores_best"]
+
+
+@pytest.mark.parametrize("title", papers.FIGURES)
+def test_each_of_the_paper_s_figures_leads_to_ours(title):
+    chapter, figure, _ = papers.FIGURES[title]
+    assert f'"Figure: {figure}' in (ROOT / f"notebooks/{chapter}.ipynb").read_text()
 
 
 def test_the_opening_chart_holds_the_known_figures():
