@@ -26,7 +26,7 @@ def overview_html() -> str:
     caption = (
         "Mean distance from real people over the card's ten tasks, with 95% intervals. To be like "
         "people, a model must come within the line of 30 real people, which holds 95% of samples. "
-        "A withheld model mostly follows the order of the options, so its distance says little."
+        "A withheld model follows the options' order, or gives no legal answer, on some tasks."
     )
     spec = overview_spec()
     return f"<p>{tally()}</p>{figure_html(spec, 'overview', caption, spec['description'])}"
@@ -79,7 +79,7 @@ def _rows() -> pd.DataFrame:
         last=is_withheld,
     ).sort_values(["last", "distance"])
     people = {
-        **{"subject": _PEOPLE, "player": "people", "worth": "30", "verdict": "the yardstick"},
+        **{"subject": _PEOPLE, "player": "people", "worth": "–", "verdict": "the yardstick"},
         **{
             "distance": card.people["thirty_people"].mean(),
             "low": 0,

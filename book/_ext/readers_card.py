@@ -65,7 +65,11 @@ def _asked(task: CardTask, item: str) -> dict[str, Any]:
     )
     # An option's own line becomes its button, so that the result can say what was chosen.
     lines = dict(_OPTION.findall(prompt))
-    return {"prompt": _OPTION.sub("", prompt), "options": [lines.get(word, word) for word in words]}
+    # A bare letter, as in a repeated game, is explained only afterwards.
+    meanings = [f"{word} ({task.actions[action]})" for action, word in enumerate(words)]
+    options = [lines.get(word, word) for word in words]
+    chosen = [m if len(o) == 1 else o for o, m in zip(options, meanings, strict=True)]
+    return {"prompt": _OPTION.sub("", prompt), "options": options, "chosen": chosen}
 
 
 def _at_the_reader_s_wait() -> list[float]:

@@ -101,7 +101,7 @@
     const rows = answers.map((each) => {
       const { question, action, n } = each;
       const link = Object.assign(element("a", `${n + 1}. ${question.title}`), { href: question.link });
-      return [link, question.options?.[action] ?? `$${action}`, among(each)];
+      return [link, question.chosen?.[action] ?? `$${action}`, among(each)];
     });
     result.replaceChildren(
       element("h2", "You among real people"),

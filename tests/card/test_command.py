@@ -157,7 +157,7 @@ def test_an_own_game_s_states_may_have_any_name_and_its_answers_may_be_words(pri
     with FakeServer(lambda request: "no" if "served 1" in prompt_of(request) else "yes") as server:
         asking = ["--model", "random", "--base-url", server.url, "--samples", "2"]
         own, *baselines = printed("--experiment", "game.yaml", *asking)["rows"]
-    assert (own["distance"], own["verdict"]) == (0.5, "no_better")
+    assert (own["distance"], own["verdict"]) == (0.5, "unclear")
     assert [row["subject"] for row in baselines] == ["random", "constant", "noisy"]
 
 

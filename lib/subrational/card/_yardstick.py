@@ -108,7 +108,7 @@ class Yardstick:
         return Scale(self.curve @ weights, self.samples * ratio, nearest)
 
     def baselines(self, weights: Array) -> dict[str, Baseline]:
-        """Players that ignore what a question means. None is nearer than `noisy`."""
+        """Players that follow chance or a fixed rule. None is nearer than `noisy`."""
         if (key := weights.tobytes()) not in self._fitted:
             self._fitted[key] = self._fit_baselines(weights)
         return self._fitted[key]
