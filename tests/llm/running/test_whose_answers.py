@@ -31,7 +31,12 @@ def serve(server, first, then):
 
 @pytest.mark.parametrize(
     "names",
-    [("gpt-4o", "gpt-4o-mini"), ("gpt-4o-2024-05-13", "gpt-4o-2024-08-06"), ("a:1b", "a:3b")],
+    [
+        ("gpt-4o", "gpt-4o-mini"),
+        ("gpt-4o-2024-05-13", "gpt-4o-2024-08-06"),
+        ("a:1b", "a:3b"),
+        ("/base/model.gguf", "/tuned/model.gguf"),
+    ],
 )
 def test_a_change_of_model_stops_and_nothing_is_paid_for_twice(server, names):
     serve(server, *names)

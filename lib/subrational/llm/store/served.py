@@ -9,6 +9,8 @@ from subrational.llm.store.format import Record, Reply
 # Routers and local servers add these to a name at will: a folder, a usual tag, a file's ending.
 _TRIMMINGS = re.compile(r"^.*[/\\]|:(?:latest|free)$|@main$|\.gguf$")
 _DATED = re.compile(r"(.*?)(?:[-@](\d{4}-?\d\d-?\d\d|\d{4}))?", re.S)
+# Checkpoints in two folders often share a file's name.
+_ON_DISK = re.compile(r"[/~]|\.\.?/|.*\\|.*/.*\.gguf$")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 
@@ -77,6 +79,8 @@ def _letters(name: str) -> str:
 
 def _could_be_one(first: str, second: str) -> bool:
     """A router gives one model's name with and without its date. Two dates are two models."""
+    if _ON_DISK.match(first) and _ON_DISK.match(second):
+        return first == second
     found = [_DATED.fullmatch(_TRIMMINGS.sub("", name.casefold())) for name in (first, second)]
     stems = {_letters(each[1]) for each in found if each}
     dates = {_letters(each[2]) for each in found if each and each[2]}
