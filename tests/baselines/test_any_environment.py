@@ -58,6 +58,12 @@ def test_the_units_of_observation_and_reward_do_not_matter(centre, unit, pay):
     assert run.curve["reward"].iloc[-1] / pay > 0.85
 
 
+def test_short_episodes_are_measured_a_thousand_at_a_time():
+    env = Sign(0, 1, 1)
+    run = baselines.train(env, **BRIEF | {"episodes": None})
+    assert run.curve["reward"].iloc[-1] == solver.evaluate(env, run.agents[0], episodes=1000)
+
+
 @pytest.mark.parametrize("name", ["Blackjack-v1", "FrozenLake-v1"])
 def test_a_seed_fixes_a_run_on_discrete_observations(name, tmp_path):
     env, before = gymnasium.make(name), torch.get_rng_state()

@@ -30,6 +30,17 @@ _FEWEST_EPISODES, _MOST_EPISODES = 10, 1000
 _REACH = 100.0
 
 
+class _Copies(DummyVecEnv):
+    """Copies of an environment, which count the episodes that have `ended`."""
+
+    ended = 0
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = super().step_wait()
+        self.ended += int(dones.sum())
+        return observations, rewards, dones, infos
+
+
 class SampledTrainer:
     """Trains an `imitation.Network`, and scores it by playing seeded episodes."""
 
@@ -84,14 +95,14 @@ class SampledTrainer:
 
         def look(model: PPO) -> dict[str, Any] | None:
             advance()
-            endings.append(int(model.rollout_buffer.episode_starts[1:].sum()))
+            endings.append(games.ended)
             return deepcopy(model.policy.state_dict()) if len(endings) - 1 in points else None
 
         def prepare(policy: Any) -> None:
             if self.start:
                 policy.load_state_dict(self.start.state_dict())
 
-        games = DummyVecEnv([self._copy] * self.copies)
+        games = _Copies([self._copy] * self.copies)
         # One learning rate then serves every unit of reward.
         scaled = VecNormalize(
             games, norm_obs=False, clip_reward=np.inf, gamma=self.options["gamma"]
@@ -100,7 +111,7 @@ class SampledTrainer:
         weights = history(scaled, seed * 64 % 2**32, updates, self.options, look, prepare)
         games.close()
         # No more episodes than training played between two points, so measuring costs no more.
-        played = min(sum(endings[first + 1 : last + 1]) for first, last in pairwise(points))
+        played = min(endings[last] - endings[first] for first, last in pairwise(points))
         episodes = self.episodes or min(max(played, _FEWEST_EPISODES), _MOST_EPISODES)
         curve = []
         for steps in (points * self.steps_per_update).tolist():
