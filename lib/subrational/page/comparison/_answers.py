@@ -23,14 +23,8 @@ def load(chapter: str, model: str = "panel") -> pd.DataFrame:
     short = [name.rpartition("/")[2] for name in names]
     tables = []
     for name, label in zip(names, short, strict=True):
-<<<<<<< HEAD
         answers, served = _answers_of(chapter, name)
         tables.append(answers.assign(player=(label if short.count(label) == 1 else name) + served))
-=======
-        answers = llm.load(chapter, name)
-        unique = label if short.count(label) == 1 else name
-        tables.append(answers.assign(player=unique + _served_as(answers, name)))
->>>>>>> 09dbef9 (Write the paper's method out in the ultimatum chapter, and test it on real people)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -49,12 +43,7 @@ def recording(chapter: str, model: str, *, persona: str = "", split_by: str = ""
     A population, and a recording with a parameter set, is each a `variant`: a player of its own.
     In a population the respondent is the member. One named as `persona` also stands alone.
     """
-<<<<<<< HEAD
     (answers, served), experiment = _answers_of(chapter, model), questions.get(chapter)
-=======
-    answers, experiment = llm.load(chapter, model), questions.get(chapter)
-    label = _label(model) + _served_as(answers, model)
->>>>>>> 09dbef9 (Write the paper's method out in the ultimatum chapter, and test it on real people)
     group = groups(answers, set(experiment.personas), split_by)
     pooled = answers[group != ""]
     members = pd.factorize(pooled["persona"])[0]
@@ -66,11 +55,7 @@ def recording(chapter: str, model: str, *, persona: str = "", split_by: str = ""
         ignore_index=True,
     )
     answers = _by_parameter(answers, experiment).sort_values("player", kind="stable")
-<<<<<<< HEAD
     player = _label(model) + served + answers["player"]
-=======
-    player = label + answers["player"]
->>>>>>> 09dbef9 (Write the paper's method out in the ultimatum chapter, and test it on real people)
     return answers.assign(variant=answers["player"] != "", player=player).reset_index(drop=True)
 
 
@@ -144,16 +129,10 @@ def _by_parameter(answers: pd.DataFrame, experiment: questions.Experiment) -> pd
     return answers
 
 
-<<<<<<< HEAD
 def _answers_of(chapter: str, model: str) -> tuple[pd.DataFrame, str]:
     """The answers, and words to follow their name if the server called the model otherwise."""
     answers = llm.load(chapter, model)
     return answers, answers.attrs.pop("label", model).removeprefix(model)
-=======
-def _served_as(answers: pd.DataFrame, model: str) -> str:
-    """Words that give the server's own name for the model, if that is another."""
-    return answers.attrs["label"].removeprefix(model)
->>>>>>> 09dbef9 (Write the paper's method out in the ultimatum chapter, and test it on real people)
 
 
 def _label(model: str) -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from subrational.errors import SubrationalError
+from subrational.errors import SubrationalError, check_choice
 from subrational.llm.store.format import RESERVED
 
 _MOST_APART = 12
@@ -26,20 +26,12 @@ def groups(answers: pd.DataFrame, built_in: set[str], split_by: str) -> "pd.Seri
         )
     columns = pooled.dropna(axis=1, how="all").columns.difference([*RESERVED, "population"])
     most = pooled.groupby("persona")[list(columns)].nunique().max()
-<<<<<<< HEAD
     try:
         check_choice("trait", split_by, most.index[most <= 1])
     except SubrationalError as error:
         raise SubrationalError(
             f"{error} To add a column of the population, at no cost, record again with --trait."
         ) from None
-=======
-    if split_by not in (traits := list(most.index[most <= 1])):
-        raise SubrationalError(
-            f"The stored traits are {traits}, and {split_by!r} is none of them. To keep it, run "
-            f"the same recording again with --trait {split_by}."
-        )
->>>>>>> 09dbef9 (Write the paper's method out in the ultimatum chapter, and test it on real people)
     levels = _levels(pooled.groupby("persona")[split_by].first())
     return names.mask(names != "", names + f", {split_by} " + pooled["persona"].map(levels))
 
