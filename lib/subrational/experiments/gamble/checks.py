@@ -44,7 +44,7 @@ REPORTED_GPT4 = {
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
     subject = subjects(_CHAPTER, [model])[0]
     answers, maximiser = subject.classic, _agent(None)
-    optimum = judge(_CHAPTER, "simulated", "acceptance")
+    optimum = judge(_CHAPTER, "simulated", "paper-figure-3")
     players = judge(_CHAPTER, subject.evidence, "acceptance")
     note = (
         "We chose the game's rules to fit this result. At epsilon 0 the agent is indifferent, so "
@@ -140,7 +140,7 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             beside="We do not know the paper's parameters, so the interval covers both. Its table "
             f"for GPT-4 {_distances_text(reported)}",
             checks=["rl_winner", *(f"winner_{tilt}" for tilt in tilts)],
-            figure="acceptance",
+            figure="paper-figure-3",
         ),
     ]
 
