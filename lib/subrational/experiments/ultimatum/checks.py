@@ -104,7 +104,7 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             ours=lambda rows: (
                 f"leads a proposer to offer {_best_offer(rows, 'ordinary').value / 10:.0%}."
             ),
-            beside=f"In the paper it offers 20%, and against a reward maximiser {crumb / 10:.0%}.",
+            beside=f"The paper has 20%. Against a reward maximiser, ours offers {crumb / 10:.0%}.",
             checks=["rl_keeps"],
             figure="acceptance",
             view=shown,
