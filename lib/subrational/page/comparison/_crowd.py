@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -71,10 +72,12 @@ class Traits:
         """The imitation's mean action at each `x`, beside the persona's and the whole crowd's.
 
         It has a control for each trait, unless the traits are `chosen`. `panels` names a second
-        column of the policy's state, to draw a panel for each of its values.
+        column of the policy's state, to draw a panel for each of its values. If `x` is the column
+        `action`, it draws the chance of each action.
         """
         question = [name for name in policy.state_width if name not in self.labels]
-        controls, mixes = [], self.crowd.dropna(subset=question)[question].drop_duplicates()
+        controls, asked = [], self.crowd.dropna(subset=question)
+        mixes = asked[question].drop_duplicates() if question else pd.DataFrame(index=[0])
         for name, label in self.labels.items():
             values, start = [chosen[name]] if chosen else self.values(name), self.start[name]
             if not chosen and isinstance(start, str):
@@ -83,7 +86,6 @@ class Traits:
                 control, values = dial(name, values, label, start)
                 controls.append(control)
             mixes = mixes.merge(pd.Series(values, name=name), how="cross")
-        asked = self.crowd.dropna(subset=question).merge(mixes[question].drop_duplicates())
         # With few demonstrations a word may have no answer. It then gets no imitation.
         words = [name for name in self.labels if isinstance(self.start[name], str)]
         # Ages are stored whole, and pandas warns if they are matched against halves.
@@ -91,13 +93,14 @@ class Traits:
         asked, mixes = asked.astype(numbers), mixes.astype(numbers)
         known = mixes[mixes[words].isin(policy.fitted[words].to_dict("list")).all(axis=1)]
         imitated = policy.predict(known).rename(columns={"probability": "weight"})
+        mean = partial(_shares, policy.actions) if x[0] == "action" else mean_action
         rows = pd.concat(
             [
-                mean_action(imitated, list(mixes)).assign(player=_IMITATED),
-                mean_action(asked, list(mixes)).merge(mixes).assign(player=_ANSWERED),
-                mean_action(asked, question).assign(player=_WHOLE),
+                mean(imitated, list(mixes)).assign(player=_IMITATED),
+                mean(asked, list(mixes)).merge(mixes).assign(player=_ANSWERED),
+                mean(asked, question).assign(player=_WHOLE),
             ]
-        )[[*mixes, "player", "mean"]]
+        )
         kinds = {_IMITATED: "imitation", _ANSWERED: "panel", _WHOLE: "theory"}
         width = charts.WIDTH // (1 if panels is None else 2)
         chart = charts.compare(rows, x, ("mean", y_title), kinds, share=share, width=width)
@@ -113,6 +116,16 @@ class Traits:
             else chart.facet(alt.Facet(f"{panels}:N", title=None), columns=2)
         )
         return drawn.add_params(*controls)
+
+
+def _shares(actions: Sequence[Any], answers: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """As `mean_action`, with a row for each `action`, whose `mean` is its share."""
+    return pd.concat(
+        mean_action(
+            answers.assign(action=answers["action"] == action, each=action), [*by, "each"]
+        ).rename(columns={"each": "action"})
+        for action in actions
+    )
 
 
 def show_settings(
