@@ -9,8 +9,9 @@ from subrational.page import comparison
 
 def test_along_the_actions_it_draws_the_chance_of_each():
     crowd = pd.DataFrame({"gpa": [1, 2, 3, 4], "action": [3, 3, 3, 1], "weight": 1.0})
-    policy = imitation.fit(crowd, "gpa", actions=[1, 2, 3], bandwidth=0)
-    traits = comparison.Traits(crowd, {"gpa": "GPA"}, {"gpa": 3.5}, step=0.5)
+    crowd["manner"], start = "calm", {"gpa": 3.5, "manner": "calm"}
+    policy = imitation.fit(crowd, list(start), actions=[1, 2, 3], bandwidth=0)
+    traits = comparison.Traits(crowd, {"gpa": "GPA", "manner": "Manner"}, start, step=0.5)
     rows = traits.chart(policy, ("action", "Day"), "Chance").data.sort_values("action")
 
     def drawn(where):
