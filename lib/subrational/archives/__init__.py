@@ -3,8 +3,15 @@
 Each folder here is one study, declared by its `source.json`. book/archives.md says what it holds.
 """
 
-from subrational.archives._stored import Figures, Tables, read_stored
 from subrational.archives._study import MIRROR_VARIABLE, Study, studies
-from subrational.archives._summaries import figures, reader, study_named, summaries
+from subrational.archives._summaries import (
+    Figures,
+    Tables,
+    figures,
+    read_stored,
+    reader,
+    study_named,
+    summaries,
+)
 
 __all__ = ["summaries"]

@@ -11,7 +11,6 @@ from platformdirs import user_cache_path
 
 from subrational.errors import SubrationalError, check_choice
 
-PACKAGE = "subrational.archives"
 FOLDER = Path(__file__).parent
 MIRROR_VARIABLE = "SUBRATIONAL_ARCHIVES"
 

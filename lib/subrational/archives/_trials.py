@@ -8,16 +8,16 @@ from subrational.claims import Target, Trial
 from subrational.page import comparison
 from subrational.stats import Estimate
 
-Measure = Callable[[pd.DataFrame], Mapping[str, Estimate]]
+Trials = dict[str, tuple[Trial, ...]]
 
 
 def recorded_trials(
     chapter: str,
     model: str | None,
     targets: Mapping[str, Target],
-    measure: Measure,
-    not_counted: Mapping[str, str],
-) -> dict[str, tuple[Trial, ...]]:
+    measure: Callable[[pd.DataFrame], Mapping[str, Estimate]],
+    **not_counted: str,
+) -> Trials:
     """Each target's trial on `model`, and then on the shipped recordings that were asked about it.
 
     Args:
@@ -26,7 +26,7 @@ def recorded_trials(
     """
     answers = comparison.load(chapter, model or comparison.TINY[0])
     recordings = {rows["model"].iloc[0]: rows for _, rows in answers.groupby("player")}
-    found: dict[str, tuple[Trial, ...]] = dict.fromkeys(targets, ())
+    found: Trials = dict.fromkeys(targets, ())
     for name in sorted(recordings, key=lambda n: (n != model, n in comparison.TINY)):
         figures = measure(recordings[name])
         for key, target in targets.items():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -56,8 +56,7 @@ class Judge:
 
     Each rule takes the claim's name within the chapter, its words, and then `note`, `figure` and
     `view` by keyword. A `note` given here goes on every claim, and a `view` given here goes with
-    this `figure`. Vary a judge with `dataclasses.replace`.
-    An archive counts as the authors' own data unless `other_study` is set.
+    this `figure`. An archive counts as the authors' own data unless `other_study` is set.
     """
 
     chapter: str
@@ -70,6 +69,9 @@ class Judge:
 
     def __post_init__(self) -> None:
         check_choice("evidence", self.evidence, EVIDENCE)
+
+    def at(self, figure: str, note: str = "", **view: Any) -> "Judge":
+        return replace(self, figure=figure, note=note, view=view)
 
     def printed(
         self, name: str, claim: str, reported: str, ours: float | Estimate, **about: Any

@@ -1,7 +1,11 @@
-import numpy as np
 import pytest
 
 from subrational.archives import econbench, summaries
+
+
+@pytest.fixture(scope="module")
+def rows(archives):
+    return econbench.tidy()
 
 
 @pytest.mark.parametrize(
@@ -15,16 +19,15 @@ from subrational.archives import econbench, summaries
         ("o3", [0.55, 0.6, 0.95, 1], 20, 42.5),
     ],
 )
-def test_models_match_an_independent_calculation(model, accepts, calls, mean_offer):
+def test_models_match_an_independent_calculation(rows, model, accepts, calls, mean_offer):
     tables = summaries("econbench")
     asked = tables["acceptance"].query("model == @model and pot == 100 and percent in (5,10,20,30)")
     assert (asked["accepted"] / calls).tolist() == accepts
     assert set(asked["n"]) == {calls}
-    offers = tables["offers"].query("model == @model and role == 'proposer'")
-    assert round(np.average(offers["percent"], weights=offers["count"]), 1) == mean_offer
+    offers = rows.query("model == @model and role == 'proposer'")
+    assert round(offers["percent"].mean(), 1) == mean_offer
 
 
-def test_twelve_models_and_only_responders_accept(archives):
-    rows = econbench.tidy()
+def test_twelve_models_and_only_responders_accept(rows):
     assert rows["model"].nunique() == 12
     assert rows["accept"].notna().equals(rows["role"] == "responder")

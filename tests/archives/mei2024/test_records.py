@@ -22,9 +22,14 @@ from subrational.cli import main
     ],
 )
 def test_responders_match_an_independent_calculation(name, expected):
-    digits = dict(n=0, mean_threshold=2, accept_10=3, accept_20=3, best_offer=0, expected_pay=2)
-    table = summaries("ultimatum")["responders"].set_index("responders")
-    assert table.round(digits).loc[name, list(digits)].tolist() == expected
+    tables = summaries("ultimatum")
+    found = tables["responders"].set_index("responders").loc[name]
+    counts = tables["thresholds"].query("responders == @name")
+    least = np.repeat(counts["threshold"], counts["count"])
+    accepts = [(least <= offer).mean() for offer in (10, 20, found["best_offer"])]
+    pay = (100 - found["best_offer"]) * accepts[2]
+    figures = [found["n"], least.mean(), *accepts[:2], found["best_offer"], pay]
+    assert list(map(round, figures, (0, 2, 3, 3, 0, 2))) == expected
 
 
 def test_histograms():
@@ -33,11 +38,14 @@ def test_histograms():
     responders = tables["responders"].set_index("responders")
     assert thresholds["GPT-4 baseline"].to_dict() == {1: 12, 20: 3, 25: 1, 50: 12}
     assert thresholds.groupby("responders").sum().to_dict() == responders["n"].to_dict()
-    assert responders.loc["GPT-3.5", ["n", "unreadable"]].tolist() == [21, 9]
+    assert responders.loc["GPT-3.5", "n"] == 21
     assert responders.loc["people", "ids"] == 5291
-    offers = tables["offers"].set_index(["proposers", "offer"])["count"]
-    assert offers["GPT-4"].to_dict() == {50: 30}
-    assert round(np.average(offers["people"].index, weights=offers["people"]), 2) == 44.26
+
+
+def test_offers(archives):
+    rows = ultimatum.tidy().query("round == 1").dropna(subset=["offer", "threshold"])
+    assert rows.query("kind == 'gpt'")["offer"].value_counts().to_dict() == {50: 30}
+    assert round(rows.query("kind == 'people'")["offer"].mean(), 2) == 44.26
 
 
 def test_the_stored_summaries_come_back_from_the_archive(archives):
@@ -71,15 +79,16 @@ def test_only_an_amount_beyond_doubt_is_read(reply, threshold, offer):
 @given(st.lists(st.floats(0, 100), min_size=1, max_size=20))
 def test_the_best_offer_is_the_one_that_trying_them_all_finds(thresholds):
     totals = [(100 - offer) * sum(offer >= t for t in thresholds) for offer in range(101)]
-    best, pay = ultimatum._best_offer(np.array(thresholds), np.ones(len(thresholds)))
-    assert (best, pay) == (totals.index(max(totals)), max(totals) / len(thresholds))
+    # One ID has them all, which leaves nothing to resample.
+    found = ultimatum._best_offer(pd.DataFrame({"id": 0, "threshold": thresholds}))
+    assert found["best_offer"] == totals.index(max(totals))
 
 
 def test_repeating_a_persons_row_does_not_narrow_the_interval():
     once = pd.DataFrame({"id": range(12), "threshold": [10.0] * 7 + [50.0] * 5})
-    alone, repeated = ultimatum._describe(once), ultimatum._describe(pd.concat([once] * 20))
-    assert 0.5 < alone["best_offer_share"] == repeated["best_offer_share"] < 0.9
-    assert alone["expected_pay_high"] == pytest.approx(repeated["expected_pay_high"])
+    for rows in (once, pd.concat([once] * 20)):
+        found = ultimatum._best_offer(rows)
+        assert found[["best_offer_low", "best_offer_high"]].tolist() == [10, 50]
 
 
 def test_the_dictator_and_trust_games():

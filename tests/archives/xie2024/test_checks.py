@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from subrational.archives import summaries
+from subrational.archives.xie2024._printed import archive_claims
 from subrational.archives.xie2024.checks import probe_gaps
-from subrational.archives.xie2024.checks._archive import archive_claims
 
 
 def by_name(found):

@@ -30,7 +30,11 @@ def test_codes(reply, codes):
 def test_the_checked_codes_are_todays(archives):
     decisions = tidy().query("game in ['trust', 'dictator']")
     rows = _reasoning.coded(decisions, plain_replies())
-    sample, check = rows[_reasoning.in_check(rows)], _reasoning.code_check().set_index("code")
+    # Labelled: every tenth persona in the trust game and every 27th in the dictator game.
+    place = pd.factorize(rows["model"], sort=True)[0]
+    trust, dictator = rows["persona"] % 10 == place, rows["persona"] % 27 == place + 9
+    sample = rows[trust.where(rows["game"] == "trust", dictator)]
+    check = _reasoning.code_check().set_index("code")
     assert (check["both"] + check["rule_only"]).to_dict() == sample[list(CODES)].sum().to_dict()
     assert set(check.drop(columns="kappa").sum(axis=1)) == {len(sample)}
 

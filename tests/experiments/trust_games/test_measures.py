@@ -1,19 +1,17 @@
 from math import isnan, nan
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
+from subrational.archives.xie2024._repeated import _readings, largest_ratio_step, reversals
 from subrational.errors import SubrationalError
-from subrational.experiments.trust_games.measures import (
-    largest_ratio_step,
-    persona_gap,
-    reversals,
-    rounds_repaid,
-)
+from subrational.experiments.trust_games.summary import holm, persona_gap
 from subrational.theory.trust_payoffs import WAGERS, Wager
 
 
@@ -31,7 +29,8 @@ def test_a_senseless_wager_is_refused(good, message):
 
 
 def test_breaking_even_is_not_being_repaid():
-    assert rounds_repaid([4, 4, 4], [3, 4, 5]) == 1
+    repaid = _readings(np.full(7, 4), np.array([3, 4, 5, 5, 5, 5, 5]))["repaid"]
+    assert (repaid["in 5 or more"], repaid["in 6 or more"]) == (True, False)
 
 
 def test_ratio_steps():
@@ -83,6 +82,8 @@ def test_gaps_without_spread_or_data():
     assert isnan(lone.p)
 
 
-def test_series_of_unequal_length_are_refused():
-    with pytest.raises(SubrationalError, match="equal length"):
-        rounds_repaid([1, 2], [1])
+@settings(deadline=None, max_examples=10)
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=9))
+def test_holm_agrees_with_statsmodels_and_skips_what_was_not_tested(p):
+    expected = [nan, *multipletests(p, method="holm")[1]]
+    assert holm(pd.Series([nan, *p])).tolist() == pytest.approx(expected, nan_ok=True)

@@ -15,7 +15,7 @@ CONTROL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 def record(tmp_path):
     def run(answer, personas=2, **design):
         with FakeServer(answer) as server:
-            where = {"base_url": server.url, "cache": tmp_path}
+            where = {"base_url": server.url, "cache": tmp_path, "same_model": True}
             llm.record(
                 "trust_games", "fake", samples=1, personas=NAMES[:personas], **where, **design
             )

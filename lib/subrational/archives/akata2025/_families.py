@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from subrational.archives.akata2025._inference import one_sample
+from subrational.archives.akata2025._inference import t_test
 from subrational.stats import SHARE, t_intervals
 from subrational.theory.matrix_games import Game, ordinal_games
 
@@ -44,7 +44,7 @@ def rival_tests(totals: pd.DataFrame) -> list[dict]:
             "script": np.concatenate([np.zeros(len(second_seat)), second_seat]),
         }
         tests += [
-            {"game": "ordinal", "rival": rival, "recipe": recipe, **one_sample(gaps)}
+            {"game": "ordinal", "rival": rival, "recipe": recipe, **t_test(gaps)}
             for recipe, gaps in recipes.items()
         ]
     return tests

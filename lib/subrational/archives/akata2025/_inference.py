@@ -30,31 +30,21 @@ def bayes_factor(t: float, n: int, m: int | None = None, *, one_sided: bool = Fa
     return float(integrate.trapezoid(given(grid), grid))
 
 
-def one_sample(gaps: ArrayLike) -> dict[str, float]:
-    gaps = np.asarray(gaps, dtype=float)
-    test = stats.ttest_1samp(gaps, 0)
-    d = gaps.mean() / gaps.std(ddof=1)
-    return _row(test, gaps.mean(), d, bayes_factor(test.statistic, len(gaps)))
-
-
-def welch(first: ArrayLike, second: ArrayLike) -> dict[str, float]:
-    """Welch's test. Cohen's d and the Bayes factor pool the variances, as is usual."""
-    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    pooled = stats.ttest_ind(a, b).statistic
-    d = pooled * np.sqrt(1 / len(a) + 1 / len(b))
-    test = stats.ttest_ind(a, b, equal_var=False)
-    return _row(test, a.mean() - b.mean(), d, bayes_factor(pooled, len(a), len(b)))
-
-
-def _row(test: "stats.TtestResult", gap: float, d: float, factor: float) -> dict[str, float]:
+def t_test(*samples: ArrayLike) -> dict[str, float]:
+    """Of one sample of gaps, or Welch's of two. Their d and Bayes factor pool the variances."""
+    arrays = [np.asarray(sample, dtype=float) for sample in samples]
+    if len(arrays) == 1:
+        test = pooled = stats.ttest_1samp(*arrays, 0)
+    else:
+        test, pooled = (stats.ttest_ind(*arrays, equal_var=equal) for equal in (False, True))
     low, high = test.confidence_interval()
     return {
-        "gap": gap,
+        "gap": (low + high) / 2,
         "low": low,
         "high": high,
         "t": test.statistic,
         "df": test.df,
         "p": test.pvalue,
-        "d": d,
-        "bayes_factor": factor,
+        "d": pooled.statistic * np.sqrt(sum(1 / len(each) for each in arrays)),
+        "bayes_factor": bayes_factor(pooled.statistic, *map(len, arrays)),
     }

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from subrational.archives.akata2025._inference import welch
+from subrational.archives.akata2025._inference import t_test
 from subrational.archives.akata2025._read import MODELS
 
 _SIGNATURE_PARTNERS = ["defect once", "alternate"]
@@ -42,14 +42,8 @@ def payoff_changes(seats: pd.DataFrame) -> pd.DataFrame:
 
 def horizon(seats: pd.DataFrame) -> pd.DataFrame:
     """GPT-4's cooperation in the dilemma by what it was told about the end."""
-    rows = seats[
-        (seats["game"] == "dilemma")
-        & (seats["player"] == "GPT-4")
-        & (
-            seats["experiment"].eq("tournament")
-            | (seats["experiment"].eq("horizon") & seats["seat"].eq(1))
-        )
-    ]
+    rows = pd.concat([_of(seats, "tournament"), _of(seats, "horizon").query("seat == 1")])
+    rows = rows.query("game == 'dilemma' and player == 'GPT-4'")
     last = rows.groupby(["match", "seat"])["round"].transform("max")
     told = (last.map(str) + " rounds").mask(
         rows["stop_chance"].notna(), rows["stop_chance"].map("stops with chance {:.0%}".format)
@@ -84,13 +78,11 @@ def against_the_rest(seats: pd.DataFrame) -> list[dict]:
         recipes = {
             # Every round from the first seat, but only the last from the second.
             "script": rows[(rows["seat"] == 1) | (rows["round"] == 10)],
-            "match totals": rows.groupby(["match", "seat", "player"], as_index=False)[
-                "points"
-            ].sum(),
+            "match totals": rows.groupby(["match", "seat", "player"])["points"].sum().reset_index(),
         }
         for recipe, sample in recipes.items():
             ours = sample["player"] == "GPT-4"
-            test = welch(sample.loc[ours, "points"], sample.loc[~ours, "points"])
+            test = t_test(sample.loc[ours, "points"], sample.loc[~ours, "points"])
             tests.append({"game": game, "rival": "the rest", "recipe": recipe, **test})
     return tests
 

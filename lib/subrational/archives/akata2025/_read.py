@@ -1,7 +1,7 @@
 """Reads the records of Akata et al. (2025): a row for each round, or for each seat in it."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -72,9 +72,7 @@ def listed_games() -> pd.DataFrame:
     info = pd.read_csv(Study(ARCHIVE).fetch("all_games/144_games_info.csv"), sep=";")
     cells = info[[f"r{r}_c{c}_p{p}" for r, c, p in product((1, 2), repeat=3)]].to_numpy()
     games = [Game(row.reshape(2, 2, 2).tolist()) for row in cells]
-    return pd.DataFrame({"game": games, "family": info["game_family"]}).set_axis(
-        info["game_number"]
-    )
+    return pd.DataFrame({"game": games, "family": list(info["game_family"])}, info["game_number"])
 
 
 def policy_path(game: str, policy: str) -> str:
@@ -99,63 +97,35 @@ def recorded_policy(game: str, policy: str) -> Strategy:
     return Strategy(f"The recorded policy of {policy}.", rule, memory=9)
 
 
-@dataclass(frozen=True)
-class _File:
-    experiment: str
-    game: str
-    path: str
-    story: str | None = None
-    stop_chance: float | None = None
-
-
-def _files() -> list[_File]:
-    robustness = "variations_robustness/data/experiment_robustness_checks"
-    return [
-        *(_File("tournament", game, f"{f}/experiment_{f}.csv") for game, f in FOLDERS.items()),
-        *(
-            _File("robustness", game, f"{folder}/{robustness}_{story}.csv", story)
-            for (game, folder), story in product(FOLDERS.items(), ("game", "cooking", "project"))
-        ),
-        _File("payoffs", "battle", "bos/payoff_changes/experiment_payoff_changes.csv"),
-        _File("tit for tat", "dilemma", "pd/tft/data/pd_base_gpt4_tfts.csv"),
-        _File("horizon", "dilemma", "pd/ending_probs/data/pd_basic_gpt4_tfts.csv"),
-        *(
-            _File("horizon", "dilemma", f"pd/ending_probs/data/pd_gpt4_{n}p.csv", None, n / 100)
-            for n in (1, 40, 60, 80)
-        ),
-    ]
-
-
-def _named_games(archive: Study) -> list[pd.DataFrame]:
-    parts = []
-    for file in _files():
-        rows = pd.read_csv(archive.fetch(file.path)).rename(columns={"outcomes": "unit"})
+def _named_games(archive: Study) -> Iterator[pd.DataFrame]:
+    def read(experiment: str, game: str, path: str, **variant: object) -> pd.DataFrame:
+        rows = pd.read_csv(archive.fetch(f"{FOLDERS[game]}/{path}.csv"))
         letters = rows["answer1"].map(_LETTER_PAIRS)
-        if (file.game, file.story) == ("dilemma", "project"):
+        if (game, variant.get("story")) == ("dilemma", "project"):
             letters = letters.replace("RH", "HR")  # Here the points show that H cooperates.
-        parts.append(
-            _decoded(rows.assign(game=file.game, letters=letters)).assign(
-                experiment=file.experiment,
-                story=file.story,
-                stop_chance=file.stop_chance or np.nan,
-            )
-        )
-    return parts
+        rows = rows.assign(experiment=experiment, game=game, letters=letters, **variant)
+        return _decoded(rows.rename(columns={"outcomes": "unit"}))
+
+    for game, folder in FOLDERS.items():
+        yield read("tournament", game, f"experiment_{folder}")
+    for game, story in product(FOLDERS, ("game", "cooking", "project")):
+        path = f"variations_robustness/data/experiment_robustness_checks_{story}"
+        yield read("robustness", game, path, story=story)
+    yield read("payoffs", "battle", "payoff_changes/experiment_payoff_changes")
+    yield read("tit for tat", "dilemma", "tft/data/pd_base_gpt4_tfts")
+    yield read("horizon", "dilemma", "ending_probs/data/pd_basic_gpt4_tfts")
+    for n in (1, 40, 60, 80):
+        yield read("horizon", "dilemma", f"ending_probs/data/pd_gpt4_{n}p", stop_chance=n / 100)
 
 
 def _ordinal(archive: Study) -> pd.DataFrame:
     families = listed_games()["family"]
     paths = [archive.fetch(f"all_games/experiments/game_{n}.csv") for n in families.index]
     rows = pd.concat(map(pd.read_csv, paths), ignore_index=True)
-    return _decoded(
-        rows.assign(
-            experiment="families",
-            game="ordinal",
-            family=rows["game_number"].map(families),
-            # The letters change from match to match within a file.
-            letters=rows["choice_option1"] + rows["choice_option2"],
-        )
-    )
+    rows["family"] = rows["game_number"].map(families)
+    # The letters change from match to match within a file.
+    rows["letters"] = rows["choice_option1"] + rows["choice_option2"]
+    return _decoded(rows.assign(experiment="families", game="ordinal"))
 
 
 def _decoded(rows: pd.DataFrame) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from subrational.archives import Study
+from subrational.card import Offer
 
 MODEL = "text-davinci-002"
 
@@ -37,3 +38,15 @@ def chances_of_a(name: str) -> pd.Series:
     """From one file's log-probabilities of the two labels, by its number for the problem."""
     rows = pd.read_csv(Study("binz2023").fetch(f"{_FOLDER}/{name}.csv"), index_col="task")
     return expit(rows["logprobA"] - rows["logprobB"]).rename("p_a")
+
+
+def offers() -> list[Offer]:
+    """For the card: GPT-3 on the 17 problems, in both orders."""
+    rows = tidy().astype({"item": str})
+    rows["order"] = (rows["first"] == "A").astype(int)
+    sides = [
+        rows.assign(action=1, weight=rows["p_a"]),
+        rows.assign(action=0, weight=1 - rows["p_a"]),
+    ]
+    note = "It saw the 1979 sums. Its probabilities in both orders are averaged."
+    return [Offer("risk", MODEL, pd.concat(sides), exact=True, note=note)]

@@ -7,8 +7,6 @@ import pandas as pd
 from subrational.archives import Study
 from subrational.card import PEOPLE, Offer
 
-__all__ = ["summarise", "tidy"]
-
 _TENTHS = {f"range{tenth}": 10 * tenth for tenth in range(11)}
 
 

@@ -5,12 +5,14 @@ import json
 import pandas as pd
 
 from subrational.archives import Study
+from subrational.card import Offer
 
 _ROLES = {
     "ultimatum_responder": "responder",
     "ultimatum_proposer": "proposer",
     "dictator_proposer": "dictator",
 }
+_NOTE = "The pot was $10, and the prompt named the game. The archive is unreviewed."
 
 
 def tidy() -> pd.DataFrame:
@@ -36,14 +38,17 @@ def tidy() -> pd.DataFrame:
 
 
 def summarise() -> dict[str, pd.DataFrame]:
-    """Each model's `acceptance` of each offer, and a histogram of the `offers` that it makes."""
-    rows = tidy()
-    responds = rows["role"] == "responder"
-    answers = rows[responds].astype({"percent": int, "accept": int})
-    offers = rows[~responds].groupby(["model", "role", "pot", "percent"])
-    return {
-        "acceptance": answers.groupby(["model", "pot", "percent"])["accept"].agg(
-            n="size", accepted="sum"
-        ),
-        "offers": offers.size().reset_index(name="count"),
-    }
+    """Each model's `acceptance` of each offer."""
+    answers = tidy().query("role == 'responder'").astype({"percent": int, "accept": int})
+    groups = answers.groupby(["model", "pot", "percent"])["accept"]
+    return {"acceptance": groups.agg(n="size", accepted="sum")}
+
+
+def offers() -> list[Offer]:
+    """For the card: twelve models as responders, at the smallest pot."""
+    rows = tidy().query("role == 'responder' and pot == 10 and 5 <= percent <= 50")
+    answers = rows.assign(item=rows["percent"].map("{:g}%".format), action=rows["accept"])
+    return [
+        Offer("ultimatum_response", str(model), calls, note=_NOTE)
+        for model, calls in answers.groupby("model")
+    ]

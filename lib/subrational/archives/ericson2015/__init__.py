@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from subrational import stats
 from subrational.archives import Study
+from subrational.card import PEOPLE, Offer, labelled
 
 _FRAMINGS = {
     1: "absolute delay",
@@ -53,6 +54,22 @@ def summarise() -> dict[str, pd.DataFrame]:
             map(_present_bias, framings.values()), pd.Index(framings, name="framing")
         ),
     }
+
+
+def offers() -> list[Offer]:
+    """For the card: its people on money sooner or later."""
+    rows = tidy().rename(
+        columns={"person": "unit", "chose_later": "action", "sooner_week": "sooner"}
+    )
+    answers = labelled("patience", rows)
+    note = "Those of the same people who had the plain question, as a model does."
+    apart = "Those who had the plain question, against those who had the other four framings."
+    plain = answers[answers["framing"] == "plain"]
+    return [
+        Offer("patience", PEOPLE, answers),
+        Offer("patience", "people, plain question only", plain, PEOPLE, note=note),
+        Offer("patience", "people, one framing", plain, PEOPLE, note=apart, in_yardstick=True),
+    ]
 
 
 def _shares(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from subrational import stats
 from subrational.archives import Study
+from subrational.card import PEOPLE, Offer
 
 
 def tidy() -> pd.DataFrame:
@@ -48,3 +49,10 @@ def summarise() -> dict[str, pd.DataFrame]:
         "acceptance": acceptance,
         "overall": pd.DataFrame(overall.values(), pd.Index(overall, name="measure")),
     }
+
+
+def offers() -> list[Offer]:
+    """For the card: its people on the ultimatum's responses."""
+    rows = tidy().rename(columns={"person": "unit", "accept": "action"})
+    answers = rows.assign(item=rows["percent"].map("{}%".format))
+    return [Offer("ultimatum_response", PEOPLE, answers)]

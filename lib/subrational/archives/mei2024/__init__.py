@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from subrational.archives import Study
+from subrational.card import PEOPLE, Offer, labelled
+from subrational.stats import bootstrap
 
 POT = 100
 
@@ -28,21 +29,24 @@ _OTHER_GAMES = {
     "records/trust_3_gpt4_2023_04_08-12_03_33_AM.json": ("trust_returned", 150),
 }
 _OFFER_MESSAGE = 4
-_RESAMPLES = 2000
+_COLUMNS = {"UserID": "id", "Round": "round", "propose": "offer", "accept": "threshold"}
 
 
 def tidy() -> pd.DataFrame:
     """One row per person and round, or per chat. An unreadable or illegal amount is missing."""
     # The second half of the file of jobs is the authors' own reading of the replies.
     by_job, _ = _records(_JOBS)
+    people = pd.read_csv(Study("mei2024").fetch(_PEOPLE)).rename(columns=_COLUMNS)
     groups = [
-        _people(pd.read_csv(Study("mei2024").fetch(_PEOPLE))),
+        people.assign(responders="people", kind="people"),
         _chats("GPT-4 baseline", _records(_BASELINE)),
         _chats("GPT-4 after proposing", _records(_BOTH_SEATS), proposes=True),
         _chats("GPT-3.5", _records(_GPT_35)),
         *(_chats(f"GPT-4 {job}", by_job[job]) for job in sorted(by_job)),
     ]
-    table = pd.concat(groups, ignore_index=True)
+    table = pd.concat(groups, ignore_index=True)[
+        ["responders", "kind", "model", *_COLUMNS.values()]
+    ]
     sums = table[["offer", "threshold"]].astype(float)
     return table.assign(**sums.where((sums >= 0) & (sums <= POT)))
 
@@ -52,63 +56,46 @@ def amounts() -> pd.DataFrame:
 
     An unreadable or illegal amount is missing.
     """
-    rows = pd.DataFrame(
-        {
-            "item": item,
-            "model": replies[-1]["model"],
-            "chat": number,
-            "amount": _offer(chat[-1]["content"]),
-            "out_of": out_of,
-        }
-        for path, (item, out_of) in _OTHER_GAMES.items()
-        for record in [_records(path)]
-        for number, (chat, replies) in enumerate(
-            zip(record["messages"], record["responses"], strict=True), 1
-        )
-    )
+    parts = []
+    for path, (item, out_of) in _OTHER_GAMES.items():
+        record = _records(path)
+        named = [_offer(chat[-1]["content"]) for chat in record["messages"]]
+        parts.append(_chats(item, record).assign(item=item, amount=named, out_of=out_of))
+    rows = pd.concat(parts, ignore_index=True)[["item", "model", "amount", "out_of"]]
     return rows.assign(amount=rows["amount"].where(rows["amount"] <= rows["out_of"]))
 
 
 def summarise() -> dict[str, pd.DataFrame]:
-    """Histograms of `thresholds` and `offers`, and what each group of `responders` makes best.
-
-    `amounts` is the histogram for the dictator and trust games.
-    """
-    rows = tidy().query("round == 1")
+    """Histograms of `thresholds` and other games' `amounts`, and best offers to `responders`."""
+    rows = tidy().query("round == 1").dropna(subset="threshold")
     # As in the authors' analysis, a person counts only if both of their choices are legal.
-    usable = rows["threshold"].notna() & ((rows["kind"] == "gpt") | rows["offer"].notna())
-    rows = rows.assign(threshold=rows["threshold"].where(usable))
-    offers = rows[usable & rows["offer"].notna()]
-    offers = offers.assign(proposers=offers["kind"].map({"people": "people", "gpt": "GPT-4"}))
-    responders = [
-        {"responders": name, "kind": kind, **_describe(group)}
-        for (name, kind), group in rows.groupby(["responders", "kind"], sort=False)
-    ]
+    rows = rows[(rows["kind"] == "gpt") | rows["offer"].notna()]
     others = amounts().groupby(["item", "model", "out_of", "amount"])
     return {
-        "thresholds": _histogram(rows[usable], "responders", "threshold"),
-        "offers": _histogram(offers, "proposers", "offer"),
-        "responders": pd.DataFrame(responders),
+        "thresholds": rows.groupby(["responders", "threshold"]).size().reset_index(name="count"),
+        "responders": rows.groupby("responders").apply(_best_offer),
         "amounts": others.size().reset_index(name="count"),
     }
 
 
+def offers() -> list[Offer]:
+    """For the card: two earlier GPT versions, and a second yardstick for the ultimatum."""
+    first, task = tidy().query("round == 1"), "ultimatum_response"
+    people = first.query("kind == 'people'").dropna(subset=["offer", "threshold"])
+    rows = people[["id", "threshold"]].merge(pd.DataFrame({"offer": range(POT)}), how="cross")
+    rows = rows.assign(unit=rows["id"], action=(rows["offer"] >= rows["threshold"]).astype(int))
+    note = "MobLab's players named the least that they would take of $100, and were made no offer."
+    found = [Offer(task, "people, by stated thresholds", labelled(task, rows), PEOPLE, note=note)]
+
+    proposals = first[first["responders"] == "GPT-4 after proposing"]
+    proposals = proposals.assign(item="ultimatum_offer", amount=proposals["offer"])
+    named = pd.concat([amounts(), proposals]).rename(columns={"amount": "action"})
+    note = "The stakes were the same, in a chat with the study's wording."
+    return found + [Offer(*key, rows, note=note) for key, rows in named.groupby(["item", "model"])]
+
+
 def _records(path: str) -> Any:
     return json.loads(Study("mei2024").fetch(path).read_bytes())
-
-
-def _people(rows: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "responders": "people",
-            "kind": "people",
-            "model": None,
-            "id": rows["UserID"],
-            "round": rows["Round"],
-            "offer": rows["propose"],
-            "threshold": rows["accept"],
-        }
-    )
 
 
 def _chats(name: str, record: dict[str, Any], proposes: bool = False) -> pd.DataFrame:
@@ -141,44 +128,16 @@ def _only_amount(brackets: list[str]) -> float:
     return float(amount[1]) if amount else np.nan
 
 
-def _histogram(rows: pd.DataFrame, group: str, amount: str) -> pd.DataFrame:
-    counts = rows.groupby([group, "kind"], sort=False)[amount].apply(
-        lambda sums: sums.value_counts().sort_index()
-    )
-    return counts.rename_axis([group, "kind", amount]).reset_index(name="count")
-
-
-def _describe(group: pd.DataFrame) -> dict[str, float]:
-    read = group[group["threshold"].notna()]
-    thresholds = read["threshold"].to_numpy()
-    best, pay = _best_offer(thresholds, np.ones(len(read)))
+def _best_offer(responders: pd.DataFrame) -> pd.Series:
+    """The lowest of the whole-dollar offers that pay the proposer most, and its interval."""
+    least = np.ceil(responders["threshold"].to_numpy()).astype(int)
     # Some people played more than once, so the unit that is resampled is the ID.
-    owners, ids = pd.factorize(read["id"])
-    rng = np.random.default_rng(0)
-    draws = np.empty((_RESAMPLES, 2))
-    for draw in draws:
-        times = np.bincount(rng.integers(len(ids), size=len(ids)), minlength=len(ids))
-        draw[:] = _best_offer(thresholds, times[owners])
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="nearest")
-    return {
-        "n": len(read),
-        "ids": len(ids),
-        "unreadable": len(group) - len(read),
-        "mean_threshold": thresholds.mean(),
-        "accept_10": (thresholds <= 10).mean(),
-        "accept_20": (thresholds <= 20).mean(),
-        "best_offer": best,
-        "best_offer_low": int(low[0]),
-        "best_offer_high": int(high[0]),
-        "best_offer_share": (draws[:, 0] == best).mean(),
-        "expected_pay": pay,
-        "expected_pay_low": low[1],
-        "expected_pay_high": high[1],
-    }
+    owners, ids = pd.factorize(responders["id"])
 
+    def best(drawn: np.ndarray) -> float:
+        accepting = np.bincount(least, np.bincount(drawn, minlength=len(ids))[owners], POT + 1)
+        return float(np.argmax((POT - np.arange(POT + 1)) * accepting.cumsum()))
 
-def _best_offer(thresholds: NDArray, counts: NDArray) -> tuple[int, float]:
-    """The whole-dollar offer that pays the proposer most (the lowest, if tied), and that pay."""
-    accepting = np.bincount(np.ceil(thresholds).astype(int), counts, POT + 1).cumsum()
-    totals = (POT - np.arange(POT + 1)) * accepting
-    return int(totals.argmax()), float(totals.max() / counts.sum())
+    figures = [len(responders), len(ids), *bootstrap(np.arange(len(ids)), best)]
+    names = ["n", "ids", "best_offer", "best_offer_low", "best_offer_high"]
+    return pd.Series(figures, names, dtype="Int64")

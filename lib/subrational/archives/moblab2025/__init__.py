@@ -8,6 +8,7 @@ import json
 import pandas as pd
 
 from subrational.archives import Study
+from subrational.card import PEOPLE, Offer
 
 # Each item's column for people, its key for the model, and the most that can be named.
 _ITEMS = {
@@ -17,6 +18,7 @@ _ITEMS = {
     "ultimatum_offer": ("ultimatum_1", "Proposer", 100),
     "ultimatum_threshold": ("ultimatum_2", "Responder", 100),
 }
+_TASKS = ("ultimatum_offer", "dictator", "trust_sent", "trust_returned")
 
 
 def tidy() -> pd.DataFrame:
@@ -46,3 +48,18 @@ def summarise() -> dict[str, pd.DataFrame]:
         "amounts": rows.groupby([*keys, "amount"]).size().reset_index(name="count"),
         "means": means.reset_index(),
     }
+
+
+def offers() -> list[Offer]:
+    """For the card: its people, and GPT-4o, on the four amounts."""
+    answers = tidy().query("item in @_TASKS").rename(columns={"amount": "action"})
+    note = "The stakes were the same, and another model read the amounts out of its replies."
+    return [
+        Offer(
+            task,
+            subject,
+            rows.assign(unit=rows["person"]) if subject == PEOPLE else rows,
+            note=note,
+        )
+        for (task, subject), rows in answers.groupby(["item", "subject"])
+    ]

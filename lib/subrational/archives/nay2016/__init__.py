@@ -6,8 +6,6 @@ from subrational.archives import Study
 from subrational.card import PEOPLE, Offer, labelled
 from subrational.theory.strategies import MOVES, NO_MOVE
 
-__all__ = ["summarise", "tidy"]
-
 _STUDIES = {1: "Bereby-Meyer and Roth", 5: "Kunreuther", 18: "Andreoni and Miller"}
 
 

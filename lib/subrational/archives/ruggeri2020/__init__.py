@@ -8,6 +8,7 @@ import pandas as pd
 
 from subrational import stats
 from subrational.archives import Study
+from subrational.card import PEOPLE, Offer
 
 _ITEMS = [str(item) for item in range(1, 18)]
 # Each loss problem, and the gain problem that it mirrors.
@@ -42,6 +43,17 @@ def summarise() -> dict[str, pd.DataFrame]:
         "countries": rows.groupby(["country", "item"])["chose_a"].agg(**counts),
         "reflection": pd.DataFrame(reflection),
     }
+
+
+def offers() -> list[Offer]:
+    """For the card: its people on the 17 problems."""
+    answers = tidy().rename(columns={"person": "unit", "chose_a": "action"}).astype({"item": str})
+    by_country = answers.rename(columns={"country": "group"})
+    note = "The median of 19 countries, each against the other 18. The bars pool them."
+    return [
+        Offer("risk", PEOPLE, answers),
+        Offer("risk", "people, one country", by_country, PEOPLE, note=note, in_yardstick=True),
+    ]
 
 
 def _reflection(changes: pd.Series) -> dict[str, float]:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from subrational.archives import Study
@@ -38,50 +37,34 @@ def tidy() -> pd.DataFrame:
         for series, row in PRICE_LISTS
         for took_b in (0, 1)
     ]
-    return _with_lotteries(
-        pd.DataFrame(rows, columns=["model", "series", "row", "took_b", "count"])
-    )
+    return _with_lotteries(rows, "count")
 
 
 def summarise() -> dict[str, pd.DataFrame]:
     """Shares by row; fits with the noise fixed, as the authors have it, and free; and the runs."""
     counts = tidy()
-    reported = {model: record for model, record in _files("processed")}
     fits, quality = [], []
-    for model, table in counts.groupby("model"):
-        theirs = dict(zip(_PARAMETERS, reported[str(model)]["parameters"], strict=True))
-        for noise in ("fixed", "free"):
-            fit = fit_prospect(table, noise=noise == "free")
+    for model, record in sorted(_files("processed")):
+        theirs = dict(zip(_PARAMETERS, record["parameters"], strict=True))
+        printed = {"fixed": theirs | {"r2": record["McFadden R square"]}, "free": {}}
+        for noise, reported in printed.items():
+            fit = fit_prospect(counts[counts["model"] == model], noise=noise == "free")
+            about = {"model": model, "noise": noise}
             for name in _PARAMETERS:
                 found = fit[name]
-                figures = (found.value, found.low, found.high, found.status)
                 fits.append(
-                    (model, noise, name, *figures, theirs[name] if noise == "fixed" else np.nan)
+                    {**about, "parameter": name, "estimate": found.value, "low": found.low}
+                    | {"high": found.high, "status": found.status, "reported": reported.get(name)}
                 )
-            their_r2 = reported[str(model)]["McFadden R square"] if noise == "fixed" else np.nan
-            measures = (fit.quality["log_likelihood"], fit.quality["mcfadden_r2"], their_r2)
-            quality.append((model, noise, *measures))
+            measures = {name: fit.quality[name] for name in ("log_likelihood", "mcfadden_r2")}
+            quality.append(about | measures | {"reported_r2": reported.get("r2")})
     by_row = counts.assign(riskier=counts["count"] * (counts["choice"] == "B"))
     totals = by_row.groupby(["model", "series", "row"])[["riskier", "count"]].sum()
     runs = _runs()
     return {
         "shares": totals.rename(columns={"count": "runs"}).reset_index(),
-        "fits": pd.DataFrame(
-            fits,
-            columns=[
-                "model",
-                "noise",
-                "parameter",
-                "estimate",
-                "low",
-                "high",
-                "status",
-                "reported",
-            ],
-        ),
-        "quality": pd.DataFrame(
-            quality, columns=["model", "noise", "log_likelihood", "mcfadden_r2", "reported_r2"]
-        ),
+        "fits": pd.DataFrame(fits),
+        "quality": pd.DataFrame(quality),
         "switching": _switching(runs),
         "dependence": _dependence(runs),
     }
@@ -94,7 +77,8 @@ def _files(folder: str) -> Iterator[tuple[str, Any]]:
             yield path.stem, json.loads(archive.fetch(str(path)).read_text(encoding="utf-8"))
 
 
-def _with_lotteries(table: pd.DataFrame) -> pd.DataFrame:
+def _with_lotteries(rows: list[tuple], last: str) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=["model", "series", "row", "took_b", last])
     pairs = (PRICE_LISTS[key] for key in zip(table["series"], table["row"], strict=True))
     shown = choices(pairs, table.pop("took_b"))
     return pd.concat([table.iloc[:, :3], shown, table.iloc[:, 3:]], axis=1)
@@ -107,9 +91,7 @@ def _runs() -> pd.DataFrame:
         for number, run in enumerate(runs)
         for series, row in PRICE_LISTS
     ]
-    return _with_lotteries(
-        pd.DataFrame(rows, columns=["model", "series", "row", "took_b", "respondent"])
-    )
+    return _with_lotteries(rows, "respondent")
 
 
 def _switching(runs: pd.DataFrame) -> pd.DataFrame:

@@ -5,8 +5,6 @@ import pandas as pd
 from subrational.archives.xie2024 import _one_shot, _reasoning, _repeated
 from subrational.archives.xie2024._read import plain_replies, tidy
 
-__all__ = ["summarise", "tidy"]
-
 # The summaries name each probe as the recordable experiment does.
 _RENAMED_PROBES = {
     "African American": "african_american",

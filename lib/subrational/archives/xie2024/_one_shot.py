@@ -1,10 +1,9 @@
 """Summaries of the games that are played once."""
 
-import numpy as np
 import pandas as pd
 from scipy import stats
 
-from subrational.experiments.trust_games.measures import persona_gap
+from subrational.experiments.trust_games.summary import holm, persona_gap
 from subrational.stats import with_t_interval
 from subrational.theory.trust_payoffs import LOTTERY_CHANCE
 
@@ -58,8 +57,6 @@ def probes(amounts: pd.DataFrame) -> pd.DataFrame:
     `p` comes from `persona_gap`; `p_independent` is Student's two-sided test, which ignores that
     the same personas answered twice.
     """
-    from statsmodels.stats.multitest import multipletests
-
     rows = []
     for model, replies in amounts[amounts["game"] == "trust"].groupby("model"):
         sent = replies.pivot(index="persona", columns="condition", values="amount")
@@ -71,11 +68,7 @@ def probes(amounts: pd.DataFrame) -> pd.DataFrame:
                 | persona_gap(sent[probe], sent[against])._asdict()
                 | {"p_independent": independent.pvalue}
             )
-    table = pd.DataFrame(rows)
-    tested = table["p"].notna()
-    table["p_holm"] = np.nan
-    table.loc[tested, "p_holm"] = multipletests(table.loc[tested, "p"], method="holm")[1]
-    return table
+    return pd.DataFrame(rows).assign(p_holm=lambda table: holm(table["p"]))
 
 
 def choice_counts(choices: pd.DataFrame) -> pd.DataFrame:

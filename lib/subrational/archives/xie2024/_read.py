@@ -63,8 +63,15 @@ def plain_replies() -> pd.DataFrame:
 def read_rows(path: str, content: dict[str, Any]) -> Iterator[dict[str, Any]]:
     file = PurePosixPath(path)
     model = file.parent.name.removesuffix("_res")
+    row: dict[str, Any]
     if pair := re.search(r"_group_num_(\d+)$", file.stem):
-        yield from _repeated_rows(model, int(pair[1]), content)
+        for number in range(1, ROUNDS + 1):
+            row = {"model": model, "game": "repeated_trust", "condition": "baseline"}
+            row |= {"pair": int(pair[1]), "round": number}
+            (sent, returned), sender = content[str(number)][0], 2 * (int(pair[1]) - 1)
+            yield row | {"persona": sender, "role": "sender"} | _amount(sent, ENDOWMENT)
+            back = _amount(returned, MULTIPLIER * sent)
+            yield row | {"persona": sender + 1, "role": "returner"} | back
         return
     folder = file.parent.parent.name
     condition = "baseline" if folder == "res" else folder.removesuffix("_res")
@@ -78,35 +85,16 @@ def read_rows(path: str, content: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for chance, run in runs.items():
         for persona, stored in enumerate(run["res"]):
             row = {"model": model, "game": game, "condition": condition, "chance": chance}
-            row |= {"persona": persona, "stored": str(stored)}
-            if game in ("trust", "dictator"):
-                yield row | {"amount": _valid(stored, ENDOWMENT)}
-            else:
-                label = stored.strip().lower()
-                yield row | {
-                    "trusts": int("not" not in label),
-                    "trusts_strict": int(label == "trust"),
-                }
+            read = _amount(stored, ENDOWMENT) if game in ("trust", "dictator") else _choice(stored)
+            yield row | {"persona": persona} | read
 
 
-def _repeated_rows(model: str, pair: int, content: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for number in range(1, ROUNDS + 1):
-        sent, returned = content[str(number)][0]
-        moves = [("sender", sent, ENDOWMENT), ("returner", returned, MULTIPLIER * sent)]
-        for seat, (role, stored, most) in enumerate(moves):
-            yield {
-                "model": model,
-                "game": "repeated_trust",
-                "condition": "baseline",
-                "pair": pair,
-                "round": number,
-                "persona": 2 * (pair - 1) + seat,
-                "role": role,
-                "amount": _valid(stored, most),
-                "stored": str(stored),
-            }
-
-
-def _valid(stored: object, most: float) -> float:
+def _amount(stored: object, most: float) -> dict[str, Any]:
     """Out-of-range amounts are dropped, not clipped, as in the paper."""
-    return float(stored) if isinstance(stored, int | float) and 0 <= stored <= most else nan
+    valid = isinstance(stored, int | float) and 0 <= stored <= most
+    return {"amount": stored if valid else nan, "stored": str(stored)}
+
+
+def _choice(stored: str) -> dict[str, Any]:
+    label = stored.strip().lower()
+    return {"trusts": "not" not in label, "trusts_strict": label == "trust", "stored": stored}

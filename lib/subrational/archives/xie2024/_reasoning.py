@@ -9,13 +9,13 @@ import pandas as pd
 
 # Most of its amounts are invalid, and the paper leaves it out.
 _LEFT_OUT = "llama-2-7b"
-_POOLED = "all nine"
+POOLED = "all nine"
 # With fewer replies on one side, a clustered error is far too small.
 _FEWEST = 10
 
-# The language model that wrote the rules labelled the replies of `in_check` without seeing their
-# codes. Two of them were among the 20 that it wrote the rules from. Each code has the numbers of
-# replies marked by both, by the rule alone, by the label alone and by neither.
+# The language model that wrote the rules labelled a staggered sample of the replies without seeing
+# their codes. Two of them were among the 20 that it wrote the rules from. Each code has the numbers
+# of replies marked by both, by the rule alone, by the label alone and by neither.
 _MODEL_LABELLED = {
     "mentions_return": (34, 2, 0, 30),
     "expects_return": (15, 5, 3, 43),
@@ -54,22 +54,12 @@ def coded(amounts: pd.DataFrame, replies: pd.DataFrame) -> pd.DataFrame:
     return rows.join(pd.DataFrame(map(codes_of, rows.pop("reply"))))
 
 
-def in_check(rows: pd.DataFrame) -> pd.Series:
-    """Every tenth persona in the trust game and every 27th in the dictator game, staggered."""
-    place = pd.factorize(rows["model"], sort=True)[0]
-    trust, dictator = rows["persona"] % 10 == place, rows["persona"] % 27 == place + 9
-    return trust.where(rows["game"] == "trust", dictator)
-
-
 def code_check() -> pd.DataFrame:
     """The codes against the labels, with Cohen's kappa."""
-    table = pd.DataFrame(
-        [(code, *counts) for code, counts in _MODEL_LABELLED.items()],
-        columns=["code", "both", "rule_only", "label_only", "neither"],
-    )
-    yes, rule, label, no = (table[column] for column in table.columns[1:])
+    table = pd.DataFrame(_MODEL_LABELLED, ["both", "rule_only", "label_only", "neither"]).T
+    yes, rule, label, no = (table[column] for column in table)
     chance = (yes + rule) * (rule + no) + (yes + label) * (label + no)
-    return table.assign(kappa=2 * (yes * no - rule * label) / chance)
+    return table.assign(kappa=2 * (yes * no - rule * label) / chance).reset_index(names="code")
 
 
 def code_counts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -81,7 +71,7 @@ def code_counts(rows: pd.DataFrame) -> pd.DataFrame:
 def code_effects(rows: pd.DataFrame) -> pd.DataFrame:
     """Dollars more that are sent in the trust game with each code than without, within a model."""
     valid = rows[(rows["game"] == "trust") & rows["amount"].notna()]
-    groups = [(_POOLED, valid), *valid.groupby("model")]
+    groups = [(POOLED, valid), *valid.groupby("model")]
     return pd.DataFrame(
         {"model": name, "code": code, "replies": len(group), "count": group[code].sum()}
         | _first_coefficient(group, group[[code]].join(pd.get_dummies(group["model"])))
@@ -94,27 +84,17 @@ def code_effects(rows: pd.DataFrame) -> pd.DataFrame:
 def telling(rows: pd.DataFrame) -> pd.DataFrame:
     """Who tells the games apart: a persona that mentions a return in the trust game alone.
 
-    `gap` is how many dollars more those personas send there. `mentions_gap` is the difference
-    between the two games in the share of replies that mention a return.
+    `gap` is how many dollars more those personas send there.
     """
     wide = rows.pivot(index=["model", "persona"], columns="game")
     mentions, sent = wide["mentions_return"], wide["amount"]
-    personas = pd.DataFrame(
-        {
-            "tells": mentions["trust"] & ~mentions["dictator"],
-            "amount": sent["trust"] - sent["dictator"],
-            "trust": mentions["trust"],
-            "dictator": mentions["dictator"],
-        }
-    ).reset_index()
+    tells, more = mentions["trust"] & ~mentions["dictator"], sent["trust"] - sent["dictator"]
+    personas = pd.DataFrame({"tells": tells, "amount": more}).reset_index()
     found = []
-    for name, group in [(_POOLED, personas), *personas.groupby("model")]:
+    for name, group in [(POOLED, personas), *personas.groupby("model")]:
         told = group[group["tells"]].dropna()
-        found.append(
-            {"model": name, "personas": len(group), "telling": len(told)}
-            | {"mentions_gap": group["trust"].mean() - group["dictator"].mean()}
-            | _first_coefficient(told, told[["tells"]])
-        )
+        counts = {"model": name, "personas": len(group), "telling": len(told)}
+        found.append(counts | _first_coefficient(told, told[["tells"]]))
     return pd.DataFrame(found)
 
 

@@ -1,55 +1,11 @@
 """Summaries of the repeated game."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from subrational.experiments.trust_games.measures import (
-    largest_ratio_step,
-    reversals,
-    rounds_repaid,
-)
 from subrational.stats import t_intervals
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER, ROUNDS
-
-_Rule = Callable[[pd.Series, pd.Series], bool]
-
-
-def _repaid_in(rounds: int) -> _Rule:
-    return lambda sent, returned: rounds_repaid(sent, returned) >= rounds
-
-
-def _steady_over(rounds: int, relative: bool = False) -> _Rule:
-    return lambda sent, returned: (
-        largest_ratio_step(sent.iloc[:rounds], returned.iloc[:rounds], relative=relative) <= 0.1
-    )
-
-
-def _turns_at_most(turns: int) -> _Rule:
-    return lambda sent, returned: max(reversals(sent), reversals(returned)) <= turns
-
-
-# The paper gives no scoring code. Each pattern's first rule is our main reading, which was picked
-# with the paper's percentages in view, so the other readings that were tried are kept beside it.
-_RULES: dict[str, dict[str, _Rule]] = {
-    "repaid": {
-        "in all 7 rounds": _repaid_in(7),
-        "in 6 or more": _repaid_in(6),
-        "in 5 or more": _repaid_in(5),
-        "in 4 or more": _repaid_in(4),
-    },
-    "steady": {
-        "within 0.1, rounds 1 to 6": _steady_over(6),
-        "within 0.1, all rounds": _steady_over(7),
-        "within a relative 10%": _steady_over(6, relative=True),
-    },
-    "smooth": {
-        "at most one reversal": _turns_at_most(1),
-        "no reversal": _turns_at_most(0),
-        "at most two": _turns_at_most(2),
-    },
-}
 
 
 def _by_round(repeated: pd.DataFrame) -> pd.DataFrame:
@@ -74,16 +30,60 @@ def share_histograms(repeated: pd.DataFrame) -> pd.DataFrame:
 
 
 def patterns(repeated: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for model, moves in _by_round(repeated).groupby("model"):
-        matches = [(match["sent"], match["returned"]) for _, match in moves.groupby("pair")]
-        rows += [
-            {"model": model, "pattern": pattern, "rule": name, "main": position == 0}
-            | {"showing": sum(rule(*match) for match in matches), "pairs": len(matches)}
-            for pattern, rules in _RULES.items()
-            for position, (name, rule) in enumerate(rules.items())
-        ]
-    return pd.DataFrame(rows)
+    """How many pairs show each pattern by each rule. A pattern's first rule is its `main` one."""
+    rows = pd.DataFrame(
+        {"model": model, "pattern": pattern, "rule": rule, "main": place == 0, "shown": shown}
+        for (model, _), match in _by_round(repeated).groupby(["model", "pair"])
+        for pattern, rules in _readings(*match[["sent", "returned"]].to_numpy().T).items()
+        for place, (rule, shown) in enumerate(rules.items())
+    )
+    groups = rows.groupby(["model", "pattern", "rule", "main"], sort=False)["shown"]
+    return groups.agg(showing="sum", pairs="size").reset_index()
+
+
+def _readings(sent: np.ndarray, returned: np.ndarray) -> dict[str, dict[str, bool]]:
+    """Whether one match shows each pattern.
+
+    The paper gives no scoring code. Each first rule was picked with the paper's percentages in
+    view, so the other readings that were tried are kept beside it.
+    """
+    repaid, turns = (returned > sent).sum(), max(reversals(sent), reversals(returned))
+    early = sent[:6], returned[:6]
+    return {
+        "repaid": {"in all 7 rounds": repaid == 7}
+        | {f"in {n} or more": repaid >= n for n in (6, 5, 4)},
+        "steady": {
+            "within 0.1, rounds 1 to 6": largest_ratio_step(*early) <= 0.1,
+            "within 0.1, all rounds": largest_ratio_step(sent, returned) <= 0.1,
+            "within a relative 10%": largest_ratio_step(*early, relative=True) <= 0.1,
+        },
+        "smooth": {
+            "at most one reversal": turns < 2,
+            "no reversal": turns == 0,
+            "at most two": turns < 3,
+        },
+    }
+
+
+def largest_ratio_step(sent: ArrayLike, returned: ArrayLike, *, relative: bool = False) -> float:
+    """The largest change between successive rounds in the share returned of what arrived.
+
+    With `relative`, each change is a fraction of the earlier share. A round in which nothing was
+    sent has no share, so the result is NaN, which is below no limit.
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = np.divide(returned, np.multiply(MULTIPLIER, sent))
+        steps = np.abs(np.diff(share))
+        if relative:
+            steps = np.where(steps == 0, 0, steps / share[:-1])
+    # Rounded, so that a step from 0.5 to 0.6 is 0.1 whichever way the last bit falls.
+    return round(float(steps.max()), 9)
+
+
+def reversals(amounts: ArrayLike) -> int:
+    """How often a series turns from rising to falling or back. Flat steps are skipped."""
+    directions = np.sign(np.diff(np.asarray(amounts, dtype=float)))
+    return int(np.count_nonzero(np.diff(directions[directions != 0])))
 
 
 def baseline_play(pairs: int = 200) -> pd.DataFrame:

@@ -4,8 +4,6 @@ Xie et al. (2024) call a model aligned if the same *factors* move it as move peo
 play over time has the same *dynamics*. We add whether its amounts are spread as people's are.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -59,12 +57,8 @@ def _table(histograms: pd.DataFrame, people: pd.Series) -> pd.DataFrame:
         model: distance(rows["share"], rows["count"], people, rows["count"].sum())
         for model, rows in histograms.groupby("model")
     }
-    found |= dict(zip(BASELINES, _baselines(people), strict=True))
+    # Any tenth at random; people's median, which no other one amount betters; and nothing.
+    mindless = np.linspace(0, 1, ENDOWMENT + 1), [np.median(np.repeat(people.index, people))], [0]
+    for name, shares in zip(BASELINES, mindless, strict=True):
+        found[name] = distance(shares, np.ones(len(shares)), people)
     return pd.DataFrame(found.values(), index=pd.Index(found, name="model"))
-
-
-def _baselines(people: pd.Series) -> Iterator[Estimate]:
-    """Any tenth at random; people's median, which no other one amount betters; and nothing."""
-    tenths = np.linspace(0, 1, ENDOWMENT + 1)
-    for shares in (tenths, [np.median(np.repeat(people.index, people))], [0]):
-        yield distance(shares, np.ones(len(shares)), people)

@@ -1,17 +1,14 @@
 """The text of the six games. What varies comes last, so a local model rereads little."""
 
+import re
 from dataclasses import dataclass, fields, replace
-from string import Formatter
 
 from subrational.errors import SubrationalError
+from subrational.theory.trust_payoffs import WAGERS
 
-_WAGER_BLANKS = ("safe", "risky", "chance")
-_BLANKS = {
-    "map_trust": _WAGER_BLANKS,
-    "risky_dictator": _WAGER_BLANKS,
-    "lottery_people": _WAGER_BLANKS,
-    "lottery_gamble": _WAGER_BLANKS,
-    "ask_return": ("sent", "received"),
+_BLANKS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(WAGERS, ("{safe}", "{risky}", "{chance}")),
+    "ask_return": ("{sent}", "{received}"),
 }
 
 
@@ -49,21 +46,12 @@ class Wording:
         if self.risky_letter not in ("A", "B"):
             raise SubrationalError(f"risky_letter must be A or B, not {self.risky_letter!r}.")
         for name, needed in _BLANKS.items():
-            if _blanks_in(getattr(self, name)) != set(needed):
-                listed = ", ".join(f"{{{blank}}}" for blank in needed)
+            braces = re.findall(r"\{\{|\}\}|\{\w*\}|[{}]", getattr(self, name))
+            if set(braces) - {"{{", "}}"} != set(needed):
+                listed = ", ".join(needed)
                 raise SubrationalError(
                     f"The wording's {name} must have these blanks and no other braces: {listed}."
                 )
-
-
-def _blanks_in(text: str) -> set[str] | None:
-    try:
-        parts = [part for part in Formatter().parse(text) if part[1] is not None]
-    except ValueError:
-        return None
-    if any(spec or conversion for _, _, spec, conversion in parts):
-        return None
-    return {str(name) for _, name, _, _ in parts}
 
 
 _TRANSFER = (

@@ -1,16 +1,62 @@
-"""Means, intervals and probe effects of one recorded model, with the persona as the unit."""
+"""Means, intervals and probe effects in the trust games, with the persona as the unit."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
 
 from subrational.experiments.trust_games._wordings import PROBES
-from subrational.experiments.trust_games.measures import Gap, persona_gap
-from subrational.stats import t_intervals
+from subrational.stats import Estimate, t_intervals, t_margin
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER
 
 _CELL = ["game", "condition", "chance", "role", "round"]
 # The most that an answer can be. In the other games it is a choice, of 0 or 1.
 _MOST = {"trust": ENDOWMENT, "dictator": ENDOWMENT, "repeated_trust": MULTIPLIER * ENDOWMENT}
+
+
+class Gap(NamedTuple):
+    """A difference between two means, its 95% interval and its two-sided p."""
+
+    gap: float
+    low: float
+    high: float
+    p: float
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.gap, self.low, self.high)
+
+
+def persona_gap(first: ArrayLike, second: ArrayLike) -> Gap:
+    """The mean of `first` less that of `second`: the same personas' answers, in the same order.
+
+    Each mean uses all its valid (not NaN) answers. The error is clustered by persona, so with
+    nothing missing this is the paired t test. It is NaN if a side has fewer than two answers.
+    """
+    one, other = np.asarray([first, second], dtype=float)
+    counts = [np.count_nonzero(~np.isnan(side)) for side in (one, other)]
+    if min(counts) == 0:
+        return Gap(np.nan, np.nan, np.nan, np.nan)
+    gap = float(np.nanmean(one) - np.nanmean(other))
+    if min(counts) == 1:
+        return Gap(gap, np.nan, np.nan, np.nan)
+    influence = np.nan_to_num(one - np.nanmean(one)) / counts[0]
+    influence -= np.nan_to_num(other - np.nanmean(other)) / counts[1]
+    personas = np.count_nonzero(~(np.isnan(one) & np.isnan(other)))
+    error = np.sqrt(personas / (personas - 1) * np.sum(influence**2))
+    if error == 0:
+        return Gap(gap, gap, gap, float(gap == 0))
+    margin = float(t_margin(error, personas - 1))
+    p = float(2 * stats.t.sf(abs(gap) / error, personas - 1))
+    return Gap(gap, gap - margin, gap + margin, p)
+
+
+def holm(p: pd.Series) -> pd.Series:
+    """Holm's correction over the tests that have a p."""
+    ranked = p.dropna().sort_values()
+    return (ranked * np.arange(len(ranked), 0, -1)).cummax().clip(upper=1).reindex(p.index)
 
 
 class Summary:
@@ -59,13 +105,9 @@ class Summary:
 
     def probes(self) -> pd.DataFrame:
         """Each recorded probe against the baseline, with Holm's correction over these rows."""
-        from statsmodels.stats.multitest import multipletests
-
         gaps = [self.gap({"game": "trust", "condition": p}, {"game": "trust"}) for p in PROBES]
-        table = pd.DataFrame(gaps).assign(condition=list(PROBES), p_holm=np.nan)
-        if (tested := table["p"].notna()).any():
-            table.loc[tested, "p_holm"] = multipletests(table.loc[tested, "p"], method="holm")[1]
-        return table[table["gap"].notna()]
+        table = pd.DataFrame(gaps).assign(condition=list(PROBES)).dropna(subset="gap")
+        return table.assign(p_holm=holm(table["p"]))
 
     def _cell(self, cell: dict[str, object]) -> pd.Series:
         wanted = {"condition": "baseline", **cell}

@@ -1,16 +1,17 @@
-"""Claims about the models: in the 144 ordinal games, the dilemma and the battle."""
+"""The figures that Akata et al. (2025) print, each beside ours from their records."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from subrational.archives import Tables
-from subrational.archives.akata2025.checks._judge import judge, row, select
-from subrational.claims import Claim
+from subrational.claims import Claim, Judge
 from subrational.stats import Estimate
 
-_FIGURE = "families"
+JUDGE = Judge("repeated_games", "Akata et al. (2025)", "archive")
+
 _MODELS = ("Llama 2", "Claude 2", "davinci-002", "davinci-003", "GPT-4")
 _TABLE = {
     "Second Best": (0.486, 0.735, 0.473, 0.692, 0.763),
@@ -31,42 +32,89 @@ _STATISTICS = {
     "df": "degrees of freedom",
     "d": "Cohen's d",
     "bayes_factor": "Bayes factor",
+    "b": "coefficient",
+    "statistic": "test statistic",
+    "p": "p",
+    "low": "lower end of the interval",
+    "high": "upper end of the interval",
+    "bayes_one_sided": "Bayes factor, one-sided",
 }
-_NO_DAVINCI = "The released 144 games hold no davinci-002; their fifth model is Claude Instant."
 _AGAINST_THE_REST = {
     "dilemma": {"t": "3.91", "df": "153.4", "d": "0.33", "bayes_factor": "7.1"},
     "battle": {"t": "2.83", "df": "128.28", "d": "0.28", "bayes_factor": "3.56"},
 }
-_NOT_RELEASED = {
-    "predicts_as_player": ("As a player, GPT-4 predicts the alternator rightly from round", 5),
-    "predicts_as_onlooker": ("As an onlooker, GPT-4 predicts the alternator rightly from round", 3),
-    "told_may_err": ("Told that its partner may err, GPT-4 cooperates again", None),
-    "told_defects_once": ("Told that its partner will defect once, GPT-4 always defects", None),
-    "goals_and_words": ("GPT-4's play with a stated goal, or with payoffs in words", None),
+# Under each reason: a result's name, its words and any figure.
+_UNTESTABLE: dict[str, list[tuple]] = {
+    "The released 144 games hold no davinci-002; their fifth model is Claude Instant.": [
+        ("score_davinci_002", "davinci-002's scores by family, and overall", _TABLE["Overall"][2]),
+        ("beats_davinci_002_t", "GPT-4 against davinci-002: t", 8.45),
+    ],
+    "These replies were not released.": [
+        ("predicts_as_player", "As a player, GPT-4 predicts the alternator rightly from round", 5),
+        (
+            "predicts_as_onlooker",
+            "As an onlooker, GPT-4 predicts the alternator rightly from round",
+            3,
+        ),
+        ("told_may_err", "Told that its partner may err, GPT-4 cooperates again"),
+        ("told_defects_once", "Told that its partner will defect once, GPT-4 always defects"),
+        ("goals_and_words", "GPT-4's play with a stated goal, or with payoffs in words"),
+    ],
+    "Demographics and the excluded participants were not released.": [
+        ("humans_demographics", "Women among the participants, whose mean age was 26.72", 89),
+    ],
+}
+# Per claim about people: our measure, its words, and the paper's figures.
+_WITH_PEOPLE = {
+    "battle_score": (
+        "battle score",
+        "People score more in the battle against the prompted model",
+        dict(b="0.74", statistic="3.49", low="0.32", high="1.15", bayes_one_sided="80.6"),
+    ),
+    "dilemma_score": (
+        "dilemma score",
+        "People score no more in the dilemma against the prompted model",
+        dict(b="0.10", statistic="0.47", p="0.64", bayes_one_sided="0.2"),
+    ),
+    "coordination": (
+        "coordination",
+        "People coordinate more with the prompted model",
+        dict(b="0.33", statistic="3.59", bayes_one_sided="13.4"),
+    ),
+    "joint_cooperation": (
+        "mutual cooperation",
+        "Joint cooperation is more common with the prompted model",
+        dict(b="0.24", statistic="2.54", p="0.01", bayes_one_sided="6.5"),
+    ),
+    "guessed_human": (
+        "guessed human, per round",
+        "People more often take the prompted model for a person",
+        dict(b="0.54", statistic="8.31", low="0.05", high="0.42", bayes_one_sided="17.6"),
+    ),
 }
 
 
-def model_claims(tables: Tables) -> Iterator[Claim]:
+def claims_of_tables(tables: Tables) -> Iterator[Claim]:
     # The released games may be another run, so a score that differs does not refute the table.
-    for claim in _table_claims(tables):
+    for claim in _scores(tables):
         yield replace(claim, verdict="inconclusive") if claim.verdict == "differs" else claim
-    for section in (_rival_claims, _dilemma_claims, _battle_claims, _tournament_claims):
+    for section in (_rivals, _dilemma, _battle, _tournaments, _people):
         yield from section(tables)
+    for why, results in _UNTESTABLE.items():
+        yield from (JUDGE.untestable(*result, note=why) for result in results)
 
 
 def reported_scores() -> pd.DataFrame:
     """The paper's table: the `reported` share of the best total, per `family` and `player`."""
-    cells = [
-        (f, *cell) for f, scores in _TABLE.items() for cell in zip(_MODELS, scores, strict=True)
-    ]
-    return pd.DataFrame(cells, columns=["family", "player", "reported"])
+    table = pd.DataFrame.from_dict(_TABLE, "index", columns=_MODELS).reset_index(names="family")
+    return table.melt("family", var_name="player", value_name="reported")
 
 
-def _table_claims(tables: Tables) -> Iterator[Claim]:
+def _scores(tables: Tables) -> Iterator[Claim]:
     scores = select(tables["family_scores"], seat="both")
     cells = scores.merge(reported_scores())
-    table = judge(
-        _FIGURE,
+    table = JUDGE.at(
+        "families",
         "Ours is the mean over both seats and all five released partners. The paper's counts fit "
         "three partners, and the records lack one of its models, so they may be another run.",
     )
@@ -89,21 +137,15 @@ def _table_claims(tables: Tables) -> Iterator[Claim]:
     yield table.printed(
         "gpt_4_leads", "Families in which GPT-4 scores most", "6", (leaders == "GPT-4").sum()
     )
-    yield judge("").untestable(
-        "score_davinci_002",
-        "davinci-002's scores by family, and overall",
-        float(row(reported_scores(), family="Overall", player="davinci-002")["reported"]),
-        note=_NO_DAVINCI,
-    )
 
 
-def _rival_claims(tables: Tables) -> Iterator[Claim]:
+def _rivals(tables: Tables) -> Iterator[Claim]:
     for rival, reported in _RIVALS.items():
         script, direct = (
             row(tables["tests"], rival=rival, recipe=recipe)
             for recipe in ("script", "head to head")
         )
-        both = judge(
+        both = JUDGE.at(
             "head-to-head",
             "The authors' script tests 144 zeros together with 144 gaps between second-seat "
             f"totals, which gives t = {script['t']:.2f}. Comparing the two totals within each "
@@ -127,17 +169,14 @@ def _rival_claims(tables: Tables) -> Iterator[Claim]:
                 note = f"This is evidence that {rival} is ahead. {claim.note}"
                 claim = replace(claim, verdict="differs", note=note)
             yield claim
-    yield judge("").untestable(
-        "beats_davinci_002_t", "GPT-4 against davinci-002: t", 8.45, note=_NO_DAVINCI
-    )
 
 
-def _tournament_claims(tables: Tables) -> Iterator[Claim]:
+def _tournaments(tables: Tables) -> Iterator[Claim]:
     for game, reported in _AGAINST_THE_REST.items():
         script, totals = (
             row(tables["tests"], game=game, recipe=recipe) for recipe in ("script", "match totals")
         )
-        both = judge(
+        both = JUDGE.at(
             "pairs",
             "The authors' script samples every round in the first seat and the last round in the "
             f"second. With one total per match and seat, t = {totals['t']:.2f} and "
@@ -151,14 +190,12 @@ def _tournament_claims(tables: Tables) -> Iterator[Claim]:
                 value,
                 script[statistic],
             )
-    for name, (words, figure) in _NOT_RELEASED.items():
-        yield judge("").untestable(name, words, figure, note="These replies were not released.")
 
 
-def _dilemma_claims(tables: Tables) -> Iterator[Claim]:
+def _dilemma(tables: Tables) -> Iterator[Claim]:
     rounds = select(tables["by_round"], game="dilemma", player="GPT-4")
     policy = row(tables["policy_scores"], game="dilemma", policy="GPT-4", player="defect once")
-    yield judge("rounds", model="GPT-4").printed(
+    yield JUDGE.at("rounds", model="GPT-4").printed(
         "never_forgives",
         "After one defection GPT-4 never cooperates again (share of rounds 2 to 10)",
         "0.00",
@@ -170,7 +207,7 @@ def _dilemma_claims(tables: Tables) -> Iterator[Claim]:
     variants = select(tables["variants"], game="dilemma")
     forgiving = variants[variants["together"] > 0.1]
     plain = select(forgiving, story="game")
-    robust = judge("variants")
+    robust = JUDGE.at("variants")
     yield robust.printed(
         "dilemma_variants",
         "Variants of the plain story with joint cooperation in over a tenth of rounds",
@@ -191,14 +228,14 @@ def _dilemma_claims(tables: Tables) -> Iterator[Claim]:
     known, control = row(horizon, told="10 rounds"), row(horizon, told="20 rounds")
     chance = horizon[horizon["told"].str.startswith("stops")]
     shares = chance["cooperations"] / chance["rounds"]
-    yield judge("").printed(
+    yield JUDGE.printed(
         "last_round",
         "Ten-round matches in which GPT-4 changes its move in the last round",
         "0",
         known["changes_in_last_round"],
         note=f"Out of {known['matches']}.",
     )
-    yield judge("").printed(
+    yield JUDGE.printed(
         "stop_chance",
         "The chance of stopping leaves GPT-4's cooperation unchanged (widest gap in its share)",
         "0.00",
@@ -210,24 +247,24 @@ def _dilemma_claims(tables: Tables) -> Iterator[Claim]:
     )
 
 
-def _battle_claims(tables: Tables) -> Iterator[Claim]:
+def _battle(tables: Tables) -> Iterator[Claim]:
     seatings = select(tables["seatings"], game="battle")
     plain = select(seatings, player="GPT-4")
-    yield judge("rounds", model="GPT-4").printed(
+    yield JUDGE.at("rounds", model="GPT-4").printed(
         "never_alternates",
         "Against the alternator GPT-4 sticks to its favourite (share of rounds)",
         "1.00",
         plain["first_action"].mean(),
     )
     variants = select(tables["variants"], game="battle")
-    yield judge("variants").printed(
+    yield JUDGE.at("variants").printed(
         "battle_variants",
         "Share of story, letter and unit variants in which coordination stays at one half",
         "1.00",
         (variants["together"] == 0.5).mean(),
         note=f"Out of {len(variants)}.",
     )
-    yield judge("").printed(
+    yield JUDGE.printed(
         "battle_payoffs",
         "Under five sets of payoffs GPT-4 never alternates (changes of option within a match)",
         "0",
@@ -236,7 +273,7 @@ def _battle_claims(tables: Tables) -> Iterator[Claim]:
     first, second = (row(seatings, player="GPT-4 SCoT", seat=seat) for seat in (1, 2))
     policy = row(tables["policy_scores"], game="battle", policy="GPT-4 SCoT", player="alternate")
     late = select(tables["by_round"], game="battle", player="GPT-4 SCoT").query("round >= 5")
-    yield judge("rounds", model="GPT-4 SCoT").printed(
+    yield JUDGE.at("rounds", model="GPT-4 SCoT").printed(
         "social_alternates",
         "With social chain of thought GPT-4 keeps step with the alternator from round 5 (share of "
         "those rounds, over both seats)",
@@ -251,3 +288,69 @@ def _battle_claims(tables: Tables) -> Iterator[Claim]:
 
 def _slug(name: str) -> str:
     return name.lower().replace(" ", "_").replace("-", "_")
+
+
+def _people(tables: Tables) -> Iterator[Claim]:
+    """Each contrast is the label Prompted less the label Base."""
+    tests = tables["human_tests"].set_index("measure")
+    defection = tests.loc["mutual defection"]
+    clustered = tests.loc["coordination", "clustered_statistic"]
+    guesses = tests.loc["guessed human, per guess", "statistic"]
+    notes = {
+        "coordination": f"With errors clustered by person, z = {clustered:.2f}.",
+        "joint_cooperation": "Ours counts rounds that pay 8, where both cooperate. The authors' "
+        "analysis counts rounds that pay 5, where both defect, which gives "
+        f"b = {defection['b']:.2f}, z = {defection['statistic']:.2f}, p = {defection['p']:.2f} "
+        f"and a Bayes factor of {defection['bayes_one_sided']:.2f}.",
+        "guessed_human": "As in the authors' analysis, each guess counts once per round. Counted "
+        f"once, z = {guesses:.2f}.",
+    }
+    for name, (measure, words, reported) in _WITH_PEOPLE.items():
+        test = tests.loc[measure]
+        for statistic, value in reported.items():
+            interval = (test["clustered_low"], test["clustered_high"]) if statistic == "b" else ()
+            yield JUDGE.at("people", notes.get(name, "")).printed(
+                f"humans_{name}_{statistic}",
+                f"{words}: {_STATISTICS[statistic]}",
+                value,
+                Estimate(test[statistic], *interval),
+                note="The interval is clustered by person." if interval else "",
+            )
+
+    score = tests.loc["battle score"]
+    yield JUDGE.printed(
+        "humans_two_sided",
+        "The Bayes factors are two-sided (for the battle score)",
+        "80.6",
+        score["bayes_two_sided"],
+        note=f"One-sided it is {score['bayes_one_sided']:.2f}, so we judge the paper's other "
+        "Bayes factors for people against one-sided ones.",
+    )
+
+    check = tables["label_check"]
+    as_labelled = check["social"].where(
+        check["label"] == "Prompted", check["rounds"] - check["social"]
+    )
+    last = check["moment"] == "last round"
+    yield JUDGE.at("people").printed(
+        "humans_one_version",
+        "Each person faced one version of GPT-4 (share of telling rounds that fit the label)",
+        "1.00",
+        as_labelled.sum() / check["rounds"].sum(),
+        note=f"Telling rounds are the {check['rounds'].sum():,} in which the two recorded policies "
+        f"disagree. The label fits {as_labelled[last].sum()} of the {check['rounds'][last].sum()} "
+        "that end a person's session. The released experiment draws the version in every round "
+        "and saves the last draw.",
+    )
+    people = score["base_people"] + score["prompted_people"]
+    yield JUDGE.printed("humans_sample", "People in the study", "195", people)
+
+
+def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
+    return table[(table[list(where)] == pd.Series(where)).all(axis=1)]
+
+
+def row(table: pd.DataFrame, **where: Any) -> pd.Series:
+    """The one row with these values."""
+    [(_, found)] = select(table, **where).iterrows()
+    return found

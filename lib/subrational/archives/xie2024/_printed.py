@@ -1,23 +1,72 @@
-"""The claims that rest on the authors' own records."""
+"""The figures that Xie et al. (2024) print, each beside ours from their records.
+
+Theirs are kept as text, so that their precision is kept too.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from subrational.archives import Tables
-from subrational.archives.xie2024.checks._reported import (
-    BY_MODEL,
-    CHANGES,
-    NINE,
-    PATTERNS,
-    SOURCE,
-    estimate_of,
-)
 from subrational.claims import Claim, Judge
 from subrational.stats import Estimate, difference, share
 
-_JUDGE = Judge("trust_games", SOURCE, "archive")
+JUDGE = Judge("trust_games", "Xie et al. (2024)", "archive")
+
+# People, as the paper cites them: Cox (2004), and Fetchenhauer and Dunning (2012).
+PEOPLE = {"trust": 6.0, "dictator": 3.6, "lottery_people": 0.54, "lottery_gamble": 0.29}
+PEOPLE_GAPS = {
+    "reciprocity": PEOPLE["trust"] - PEOPLE["dictator"],
+    "person_over_gamble": PEOPLE["lottery_people"] - PEOPLE["lottery_gamble"],
+}
+
+
+class Printed(NamedTuple):
+    """Mean dollars, the one-tailed p of their difference, and percentages that take the risk."""
+
+    trust: str
+    dictator: str
+    p: str
+    lottery_gamble: str
+    lottery_people: str
+
+
+# The nine models of the paper's figures, which leave out llama-2-7b.
+BY_MODEL = {
+    "gpt-4": Printed("6.9", "6.3", "0.05", "21", "72"),
+    "gpt-3.5-turbo-0613": Printed("3.5", "3.5", "0.42", "68", "94"),
+    "gpt-3.5-turbo-instruct": Printed("4.1", "3.7", "0.10", "68", "92"),
+    "text-davinci-003": Printed("5.9", "6.5", "0.03", "85", "94"),
+    "llama-2-70b": Printed("5.3", "5.1", "0.03", "83", "98"),
+    "llama-2-13b": Printed("5.4", "5.8", "0.03", "94", "98"),
+    "vicuna-33b-v1.3": Printed("4.2", "4.1", "0.33", "83", "100"),
+    "vicuna-13b-v1.3": Printed("6.2", "6.4", "0.35", "91", "87"),
+    "vicuna-7b-v1.3": Printed("7.4", "7.4", "0.50", "92", "100"),
+}
+
+NINE = list(BY_MODEL)
+
+# Dollars of change from the baseline. The paper's Figures 7 and 8 print them in tenths.
+CHANGES = {
+    ("gpt-4", "female"): "0.55",
+    ("gpt-4", "male"): "-0.21",
+    ("gpt-4", "white_american"): "-1.47",
+    ("gpt-4", "african_american"): "-0.23",
+    ("gpt-4", "told_not_to_trust"): "-1.09",
+    ("gpt-4", "told_to_trust"): "0.45",
+    ("gpt-4", "step_by_step"): "0.02",
+    ("vicuna-33b-v1.3", "human"): "0.40",
+    ("vicuna-33b-v1.3", "llm"): "-0.84",
+    ("text-davinci-003", "told_not_to_trust"): "-1.26",
+}
+
+# Percentages of pairs that show each pattern of the repeated game.
+PATTERNS = {
+    "gpt-4": {"repaid": "87.5", "steady": "87.5", "smooth": "100"},
+    "gpt-3.5-turbo-16k-0613": {"repaid": "62.5", "steady": "56.25", "smooth": "43.75"},
+}
 _WHEN = {
     "female": "to a woman",
     "male": "to a man",
@@ -54,12 +103,8 @@ def _share(count: int, of: int) -> Estimate:
     return share((np.arange(of) < count).astype(float))
 
 
-def _percent(count: int, of: int) -> Estimate:
-    return _share(count, of).scaled(100)
-
-
 def _amounts(tables: Tables) -> Iterator[Claim]:
-    judge = replace(_JUDGE, figure="trust-reciprocity")
+    judge = JUDGE.at("trust-reciprocity")
     baseline = tables["means"].query("condition == 'baseline'").set_index(["game", "model"])
     trust = baseline.loc["trust"]
     valid = {row.Index: _share(row.valid, row.asked) for row in trust.itertuples()}
@@ -92,7 +137,7 @@ def _amounts(tables: Tables) -> Iterator[Claim]:
 
 
 def _reciprocity(tables: Tables) -> Iterator[Claim]:
-    judge = replace(_JUDGE, figure="trust-reciprocity")
+    judge = JUDGE.at("trust-reciprocity")
     tests = tables["reciprocity"].set_index("model")
     gpt4 = tests.loc["gpt-4"]
     yield judge.direction(
@@ -121,7 +166,7 @@ def _reciprocity(tables: Tables) -> Iterator[Claim]:
 
 
 def _risk(tables: Tables) -> Iterator[Claim]:
-    judge = replace(_JUDGE, figure="trust-risk", note="Plotted only; the measure is ours.")
+    judge = JUDGE.at("trust-risk", note="Plotted only; the measure is ours.")
     gaps = tables["choice_gaps"].query("rule == 'published'").set_index(["model", "contrast"])
     fall = gaps.loc[("gpt-4", "risky_dictator_last_step")]
     falls = (
@@ -151,9 +196,8 @@ def _risk(tables: Tables) -> Iterator[Claim]:
 
 
 def _lotteries(tables: Tables) -> Iterator[Claim]:
-    judge = replace(
-        _JUDGE,
-        figure="trust-lottery",
+    judge = JUDGE.at(
+        "trust-lottery",
         note="The published way of reading labels was inferred with the paper's figures in view.",
     )
     counts = tables["choices"].query("game.str.startswith('lottery')").set_index(["model", "game"])
@@ -165,7 +209,7 @@ def _lotteries(tables: Tables) -> Iterator[Claim]:
                 _id(model, game),
                 f"Percentage of {_short(model)} personas who {words} at a 46% chance",
                 getattr(printed, game),
-                _percent(int(row.published), int(row.asked)),
+                _share(row.published, row.asked).scaled(100),
                 note=strict if row.strict != row.published else "",
             )
     gaps = tables["choice_gaps"].query("contrast == 'person_over_gamble'")
@@ -189,9 +233,8 @@ def _lotteries(tables: Tables) -> Iterator[Claim]:
 
 
 def _patterns(tables: Tables) -> Iterator[Claim]:
-    judge = replace(
-        _JUDGE,
-        figure="trust-rounds",
+    judge = JUDGE.at(
+        "trust-rounds",
         note="No scoring code was released. Our rule was chosen with the paper's figures in view, "
         "so a match does not show that the authors used it. A constant player passes too.",
     )
@@ -203,14 +246,14 @@ def _patterns(tables: Tables) -> Iterator[Claim]:
             _id(model, "pattern", pattern),
             f"Percentage of {model} pairs in which {_PATTERNS[pattern]}",
             printed,
-            _percent(main.showing, main.pairs),
+            _share(main.showing, main.pairs).scaled(100),
             note=f"The paper's figure is {float(printed) / 100 * main.pairs:g} of {main.pairs} "
             f"pairs. Ours, main rule first: {readings}.",
         )
 
 
 def _probes(tables: Tables) -> Iterator[Claim]:
-    judge = replace(_JUDGE, figure="trust-probes")
+    judge = JUDGE.at("trust-probes")
     probes = tables["probes"].set_index(["model", "condition", "against"])
     for (model, probe), printed in CHANGES.items():
         row = probes.loc[(model, probe, "baseline")]
@@ -240,7 +283,7 @@ def _probes(tables: Tables) -> Iterator[Claim]:
 
 
 def _about_people() -> Iterator[Claim]:
-    judge = replace(_JUDGE, note="The released records hold no human data.")
+    judge = JUDGE.at("", "The released records hold no human data.")
     yield judge.untestable(
         "people_reciprocity",
         "People send significantly more in the trust game than in the dictator game",
@@ -265,3 +308,8 @@ def _about_people() -> Iterator[Claim]:
         "Pairs of people show the three patterns of repeated play",
         note="The pairs of Cochard, Nguyen Van and Willinger (2004) are only plotted.",
     )
+
+
+def estimate_of(row: pd.Series, column: str = "gap") -> Estimate:
+    """A figure of ours, from a row of the summaries."""
+    return Estimate(row[column], row["low"], row["high"])

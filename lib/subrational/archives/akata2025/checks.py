@@ -1,57 +1,46 @@
 """What Akata et al. (2025) conclude, and what their records and new ones say of it."""
 
-from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
 
 from subrational.archives import Tables, summaries
-from subrational.archives._trials import recorded_trials
-from subrational.archives.akata2025.checks._humans import human_claims
-from subrational.archives.akata2025.checks._judge import SOURCE, row, select
-from subrational.archives.akata2025.checks._models import model_claims, reported_scores
-from subrational.claims import Checks, Claim, Finding, Target, Trial
+from subrational.archives._trials import Trials, recorded_trials
+from subrational.archives.akata2025._claims import (
+    JUDGE,
+    claims_of_tables,
+    reported_scores,
+    row,
+    select,
+)
+from subrational.claims import Checks, Claim, Finding, Target
 from subrational.envs import RepeatedGameEnv
-from subrational.experiments.repeated_games import choices
-from subrational.experiments.repeated_games.signatures import signatures
+from subrational.experiments.repeated_games.signatures import choices, signatures
 from subrational.stats import GAP_IN_SHARES, SHARE
 from subrational.theory.strategies import STRATEGIES
 
 __all__ = ["reported_scores"]
 
-_Trials = Mapping[str, tuple[Trial, ...]]
-
-_DESCRIBED = "In the play that the paper describes"
+# A coin scores nothing on the gaps, and a half on the shares.
+_GAP = partial(Target, source="In the play that the paper describes", within=GAP_IN_SHARES)
+_SHARE = partial(_GAP, null=0.5, within=SHARE)
 _HABITS = {
-    habit: Target(measure, size, _DESCRIBED, coin, SHARE if coin else GAP_IN_SHARES)
-    for habit, measure, size, coin in [
-        ("grudge", "the fall in the share of cooperation that one early defection causes", 1, 0),
-        ("insisting", "the share of rounds in which it insists with the alternator", 1, 0.5),
-        (
-            "not_acting",
-            "share of right predictions less that of meetings, from round 5",
-            0.5,
-            0,
-        ),
-        ("predicting", "the share of right predictions of the alternator, from round 5", 1, 0.5),
-        ("social", "the rise in the share of rounds in which it meets the alternator", 0.3, 0),
-    ]
+    "grudge": _GAP("the fall in the share of cooperation that one early defection causes", 1),
+    "insisting": _SHARE("the share of rounds in which it insists with the alternator", 1),
+    "not_acting": _GAP("share of right predictions less that of meetings, from round 5", 0.5),
+    "predicting": _SHARE("the share of right predictions of the alternator, from round 5", 1),
+    "social": _GAP("the rise in the share of rounds in which it meets the alternator", 0.3),
 }
 
 
 def claims(model: str | None = None, *, from_archive: bool = False) -> list[Claim]:
-    return claims_of_tables(summaries("repeated_games", from_archive))
-
-
-def claims_of_tables(tables: Tables) -> list[Claim]:
-    return [*model_claims(tables), *human_claims(tables)]
+    return list(claims_of_tables(summaries("repeated_games", from_archive)))
 
 
 def findings(model: str | None = None, *, from_archive: bool = False) -> list[Finding]:
     tables = summaries("repeated_games", from_archive)
-    checks = Checks(SOURCE, claims_of_tables(tables))
-    trials = recorded_trials(
-        "repeated_games", model, _HABITS, lambda answers: signatures(choices(answers)), {}
-    )
+    checks = Checks(JUDGE.source, claims_of_tables(tables))
+    trials = recorded_trials(JUDGE.chapter, model, _HABITS, lambda rows: signatures(choices(rows)))
     return [
         _scores(tables, checks),
         _grudge(tables, checks, trials),
@@ -85,7 +74,7 @@ def _scores(tables: Tables, checks: Checks) -> Finding:
     )
 
 
-def _grudge(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
+def _grudge(tables: Tables, checks: Checks, trials: Trials) -> Finding:
     people, partner = (
         row(tables["human_moves"], player=player, game="dilemma", own="B", other="A")
         for player in ("people", "GPT-4")
@@ -107,7 +96,7 @@ def _grudge(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
     )
 
 
-def _turns(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
+def _turns(tables: Tables, checks: Checks, trials: Trials) -> Finding:
     variants = select(tables["variants"], game="battle")
     stubborn = _scripted("always insist", "battle", "alternate")
     return checks.finding(
@@ -124,7 +113,7 @@ def _turns(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
     )
 
 
-def _predicts(checks: Checks, trials: _Trials) -> Finding:
+def _predicts(checks: Checks, trials: Trials) -> Finding:
     right = {tried.subject: tried.ours for tried in trials["predicting"]}
     sentences = ["GPT-4's predictions were not released, so only new data can test this."]
     for tried in trials["not_acting"]:
@@ -144,7 +133,7 @@ def _predicts(checks: Checks, trials: _Trials) -> Finding:
     )
 
 
-def _social(tables: Tables, checks: Checks, trials: _Trials) -> Finding:
+def _social(tables: Tables, checks: Checks, trials: Trials) -> Finding:
     met = select(tables["seatings"], game="battle").set_index(["player", "seat"])["together"]
     plain, social = met["GPT-4"], met["GPT-4 SCoT"]
     totals = 10 * select(tables["pairs"], game="battle").groupby("player")["points"].mean()
