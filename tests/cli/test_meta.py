@@ -81,6 +81,7 @@ THREE = "study,estimate,se\nMeans 2001,0.35,0.10\nAllen (1999),0.4,0.15\nTotal r
     [
         *(f"{label},0.36,0.11" for label in ("Total (95% CI)", "Subtotal (95% CI)", "RE Model")),
         *(f"{label},0.36,0.11" for label in ("overall", "Random effects model", "Pooled estimate")),
+        *(f"{label},0.36,0.11" for label in ("Pooled OR", "D+L Overall", "Meta-analysis")),
         "Gesamt,0.356,0.077",
     ],
 )

@@ -10,26 +10,16 @@ import pandas as pd
 from tqdm import tqdm
 
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.fitting.prospect import (
-    PARAMETERS,
-    Parameter,
-    ProspectFit,
-    TooLittleData,
-    fit_prospect,
-)
+from subrational.fitting.prospect import Parameter, ProspectFit, TooLittleData, fit_prospect
 from subrational.tables import label_column, print_csv
 
-MAX_GROUPS = 5000
-
-_CURVES = ("alpha", "beta", "gamma", "delta")
+_MOST_FITS = 5000
 
 
 def fit_each(table: pd.DataFrame, by: str, pool: bool, as_json: bool, **options: Any) -> None:
     groups = table.groupby(label_column(table, by), sort=False)
-    if groups.ngroups > MAX_GROUPS:
-        raise SubrationalError(
-            f"{by!r} has {groups.ngroups:,} values, over the limit of {MAX_GROUPS:,} fits."
-        )
+    if len(groups) > _MOST_FITS:
+        raise SubrationalError(f"{by!r} has {len(groups):,} values. The limit is {_MOST_FITS:,}.")
     if pool and options["shared"] is None:
         # Otherwise lambda takes up any chance difference between alpha and beta.
         options["shared"] = True
@@ -63,7 +53,7 @@ def _pooled_curves(everyone: ProspectFit) -> dict[str, float]:
             "--pool leaves only lambda to fit, and even all the answers together do not identify "
             f"it. {everyone['lambda'].note}"
         )
-    held = {name: getattr(everyone.theory, name) for name in _CURVES}
+    held = {name: getattr(everyone.theory, name) for name in ("alpha", "beta", "gamma", "delta")}
     curves = ", ".join(f"{name} {value:.3f}" for name, value in held.items())
     _note(f"Held at everyone's fit: {curves}. The intervals take these as known.")
     return held
@@ -74,9 +64,9 @@ def _fit(own: pd.DataFrame, everyone: ProspectFit, options: dict[str, Any]) -> P
     try:
         return fit_prospect(own, **options)
     except TooLittleData as error:
-        nothing = dict.fromkeys(PARAMETERS, Parameter("unidentified"))
+        nothing = dict.fromkeys(everyone.parameters, Parameter("unidentified"))
         answers = float(own["count"].sum() if "count" in own else len(own))
-        empty = replace(everyone, parameters=nothing, quality={}, loose=PARAMETERS)
+        empty = replace(everyone, parameters=nothing, quality={}, loose=tuple(nothing))
         return replace(empty, answers=answers, notes=(str(error),))
 
 

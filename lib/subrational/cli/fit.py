@@ -4,14 +4,10 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from subrational.cli._table_file import add_file_arguments, read_file
 from subrational.errors import SubrationalError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,14 +62,20 @@ def _fit_bandit(options: argparse.Namespace) -> None:
     from subrational.fitting import bandit
     from subrational.tables import print_csv
 
-    fits = bandit.fit(
-        read_file(options, bandit.COLUMNS, labels=["task", "model", "condition"]),
-        options.model,
-        outcome_range=_outcome_range(options.outcome_range),
-        starts=options.starts,
-        jobs=options.jobs,
-    )
-    for note in _bandit_notes(fits, all_models=options.model is None):
+    trials = read_file(options, bandit.COLUMNS, labels=["task", "model", "condition"])
+    scale, starts = _outcome_range(options.outcome_range), options.starts
+    fits = bandit.fit(trials, options.model, outcome_range=scale, starts=starts, jobs=options.jobs)
+    winners = bandit.winners(fits).to_dict("records")
+    for best in winners:
+        cell = f"{bandit.describe(best)}: " if best.keys() & bandit.CELL else ""
+        note = f"{cell}{best['model']} has the lowest BIC."
+        if bounded := bandit.at_bounds(best["model"], bandit.Parameters.of(best)):
+            note += f" On a bound: {', '.join(bounded)}."
+        if best["starts_near_best"] < 2:
+            note += " Only one search reached this fit, so try more --starts."
+        print(f"subrational: {note}", file=sys.stderr)
+    if options.model is None and len(fits) < len(winners) * len(bandit.MODELS):
+        note = "Where a cell's choices are all in one phase, models with two betas were left out."
         print(f"subrational: {note}", file=sys.stderr)
     if options.json:
         print(json.dumps(fits.to_dict("records"), indent=2, allow_nan=False, default=str))
@@ -83,28 +85,8 @@ def _fit_bandit(options: argparse.Namespace) -> None:
 
 def _outcome_range(text: str) -> Any:
     parts = text.split(":")
-    if len(parts) == 1:
-        return text
-    return (*parts[:-2], *(_number("--outcome-range", end) for end in parts[-2:]))
-
-
-def _bandit_notes(fits: "pd.DataFrame", all_models: bool) -> Iterator[str]:
-    """For each cell, its winner and whatever a reader of the numbers should beware of."""
-    from subrational.fitting import bandit
-    from subrational.fitting.bandit import CELL, at_bounds, describe
-
-    keys = [name for name in CELL if name in fits]
-    for rows in [rows for _, rows in fits.groupby(keys, sort=False)] if keys else [fits]:
-        (best,) = bandit.winners(rows).to_dict("records")
-        cell = f"{describe({key: best[key] for key in keys})}: " if keys else ""
-        note = f"{cell}{best['model']} has the lowest BIC."
-        if bounded := at_bounds(best["model"], bandit.Parameters.of(best)):
-            note += f" On a bound: {', '.join(bounded)}."
-        if best["starts_near_best"] < 2:
-            note += " Only one search reached this fit, so try more --starts."
-        if all_models and len(rows) < len(bandit.MODELS):
-            note += " Its choices are all in one phase, so models with two betas were left out."
-        yield note
+    limits = (_number("--outcome-range", end) for end in parts[-2:])
+    return (*parts[:-2], *limits) if ":" in text else text
 
 
 def _prospect_arguments(parser: argparse.ArgumentParser) -> None:
@@ -162,7 +144,9 @@ def _fit_prospect(options: argparse.Namespace) -> None:
 
     names = ("weighting", "noise", "shared", "resamples", "seed")
     settings = {name: getattr(options, name) for name in names}
-    settings["fixed"] = _fixed(options.fix)
+    settings["fixed"] = {name: _number(f"--fix {name}", text) for name, text in options.fix}
+    if len(settings["fixed"]) < len(options.fix):
+        raise SubrationalError("--fix names a parameter twice.")
     if options.by is not None:
         by = column_name(options.by, COLUMNS)
         table = read_file(options, list(dict.fromkeys([*COLUMNS, by])), labels=[by])
@@ -186,15 +170,6 @@ def _fit_prospect(options: argparse.Namespace) -> None:
         print(f"{name:8}{value:10}{interval:18}{status}")
     for note in fit.notes:
         print(f"\n{note}")
-
-
-def _fixed(pairs: list[list[str]]) -> dict[str, float]:
-    fixed = {}
-    for name, text in pairs:
-        if name in fixed:
-            raise SubrationalError(f"--fix names {name} twice.")
-        fixed[name] = _number(f"--fix {name}", text)
-    return fixed
 
 
 def _number(flag: str, text: str) -> float:

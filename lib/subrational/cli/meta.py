@@ -29,12 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="a column to regress on; may be repeated",
     )
-    parser.add_argument(
-        "--method",
-        choices=("reml", "dl"),
-        default="reml",
-        help="how the variance of true effects is estimated (default: %(default)s)",
-    )
+    parser.add_argument("--method", choices=("reml", "dl"), default="reml", help="default: reml")
     parser.add_argument(
         "--small-sample", action="store_true", help="take intervals from Student's t"
     )
@@ -66,10 +61,8 @@ def run(options: argparse.Namespace) -> None:
     if options.forest:
         drawn = StringIO() if kind == "svg" else BytesIO()
         result.forest().save(drawn, format=kind)
-        content = drawn.getvalue()
-        write_whole(
-            picture, (content.encode() if isinstance(content, str) else content) + _SIGNATURE
-        )
+        content = drawn.getvalue().encode() if isinstance(drawn, StringIO) else drawn.getvalue()
+        write_whole(picture, content + _SIGNATURE)
     print(json.dumps(result.to_dict(), indent=2) if options.json else _report(result))
 
 
@@ -77,18 +70,14 @@ def _report(result: "MetaAnalysis") -> str:
     nested, moderated = result.levels == 3, len(result.coefficients) > 1
     studies = f" in {result.studies} studies" if nested else ""
     where = ", at the moderators' means" if moderated else ""
-    parts = (
-        f" ({result.tau2_between:.4g} between studies, {result.tau2_within:.4g} within)"
-        if nested
-        else ""
-    )
+    parts = " ({0.tau2_between:.4g} between studies, {0.tau2_within:.4g} within)" if nested else ""
     lines = [
         f"{result.estimates} estimates{studies}, {result.levels} levels, {result.method.upper()}",
         "",
         f"estimate    {result.estimate:.4g} (se {result.se:.4g}){where}",
         f"interval    {result.low:.4g} to {result.high:.4g}",
         f"prediction  {result.prediction[0]:.4g} to {result.prediction[1]:.4g}",
-        f"tau2        {result.tau2:.4g}{parts}",
+        f"tau2        {result.tau2:.4g}{parts.format(result)}",
         f"I2          {result.i2:.1f}%",
         f"Q           {result.q:.4g} (p = {result.q_p:.2g})",
     ]

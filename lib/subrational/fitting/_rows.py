@@ -13,7 +13,7 @@ from subrational.tables import number_column, place
 Array = NDArray[np.float64]
 
 # Far above any sum of money or effect size, and far below where powers of it would overflow.
-_LARGEST = 1e30
+LARGEST = 1e30
 
 
 def check_table(table: pd.DataFrame) -> None:
@@ -32,12 +32,10 @@ def refuse(table: pd.DataFrame, wrong: ArrayLike, name: str, rule: str) -> None:
         )
 
 
-def numbers(
-    table: pd.DataFrame, name: str, low: float = -np.inf, high: float = np.inf, strict: bool = False
-) -> Array:
-    found = number_column(table, name, low, high, strict=strict).to_numpy(dtype=float)
-    extreme = (np.abs(found) > _LARGEST) | (strict & (np.abs(found) < 1 / _LARGEST))
-    refuse(table, extreme, name, "that is too extreme to compute with")
+def numbers(table: pd.DataFrame, name: str, *bounds: float, **rules: bool) -> Array:
+    """`tables.number_column`, which also refuses what would overflow in a fit."""
+    found = number_column(table, name, *bounds, **rules).to_numpy(dtype=float)
+    refuse(table, np.abs(found) > LARGEST, name, "that is too extreme to compute with")
     return found
 
 

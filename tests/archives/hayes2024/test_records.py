@@ -38,7 +38,7 @@ def test_scoring_by_payoff_reverses_task_4(tables):
 
 
 def test_the_anovas_prompt_effects(tables):
-    tests = tables["anova"].query("term == 'prompt'")
+    tests = tables["anova"]
     assert tests[["residual_df", "F"]].round(1).to_numpy().tolist() == [
         [1159, 440.9],
         [1160, 147.4],

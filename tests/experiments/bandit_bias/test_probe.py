@@ -7,9 +7,7 @@ import statsmodels.api as sm
 
 from subrational.cli import main
 from subrational.experiments.bandit_bias import hidden_states
-from subrational.experiments.bandit_bias.hidden_states import _collect
-from subrational.experiments.bandit_bias.hidden_states._collect import TASK, Reader
-from subrational.experiments.bandit_bias.hidden_states.regress import regress, t_statistics
+from subrational.experiments.bandit_bias.hidden_states import TASK, Reader, regress, t_statistics
 
 PAIRS = TASK.draw(20, np.random.default_rng(0)).options[:, 40:]
 
@@ -23,7 +21,7 @@ def test_planted_units_are_found_and_vanish_when_shuffled():
     units[..., :8] += 2 * gap(np.linspace(0, 1, 8))
     units[..., 5:12] += gap(TASK.relative_values)
     units[..., -1] = 3
-    counts = regress(TASK, PAIRS, units, seed=0)["units"]
+    counts = regress(PAIRS, units, seed=0)["units"]
     assert [found["value"] for found in counts.values()] == [28, 5, 4, 3, 8, 7]
     assert counts["any relative"]["shuffled_mean"] < 1
     assert counts["any relative"]["p"] < 0.05
@@ -33,7 +31,7 @@ def test_the_control_exposes_units_that_only_follow_the_letters():
     codes = np.random.default_rng(2).normal(size=(20, 8, 200))
     runs = np.arange(20)[:, None]
     units = codes[runs, PAIRS[..., 0]] - codes[runs, PAIRS[..., 1]]
-    found = regress(TASK, PAIRS, units, seed=0)["units"]["any relative"]
+    found = regress(PAIRS, units, seed=0)["units"]["any relative"]
     assert found["value"] > 0
     assert found["shuffled_low"] <= found["value"] <= found["shuffled_high"]
 
@@ -80,7 +78,7 @@ class Maximiser:
 
 def test_the_command_writes_its_figures_and_resumes(tmp_path, monkeypatch):
     model = Maximiser()
-    monkeypatch.setattr(_collect, "_reader", lambda name: model)
+    monkeypatch.setattr(hidden_states, "Reader", lambda name: model)
     output = tmp_path / "figures.json"
     for runs in ("2", "3"):
         assert (

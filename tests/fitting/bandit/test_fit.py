@@ -207,6 +207,12 @@ def test_common_large_payouts_need_no_stated_range(high):
     assert bandit.fit(trials, "REL-full", starts=2)["omega"].item() == pytest.approx(0.3, abs=0.1)
 
 
+def test_the_remedy_for_a_far_payout_keeps_the_scaling_by_run(trials):
+    trials = trials.assign(left_outcome=trials["left_outcome"].mask(trials.index == 0, 999))
+    with pytest.raises(SubrationalError, match=r"--outcome-range=run:\d+:999\.$"):
+        bandit.fit(trials, outcome_range="run")
+
+
 def test_a_stated_range_sets_the_scale_unless_it_is_for_runs(trials):
     def misfit(outcome_range):
         return bandit.negative_log_likelihood(trials, LEARNER, outcome_range=outcome_range)

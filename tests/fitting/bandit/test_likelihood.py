@@ -68,7 +68,7 @@ def test_the_gradient_matches_finite_differences(task, outcome_range):
     rng = np.random.default_rng(task)
     trials = bandit.simulate(task, LEARNER, runs=3)
     trials.loc[rng.random(len(trials)) < 0.1, "choice_idx"] = -99
-    ((_, cell),) = read_trials(trials).cells(outcome_range)
+    (cell,) = read_trials(trials).cells(outcome_range)
     for point in rng.uniform([0.05, 0.05, 1, 1, -2, 0], [0.6, 0.6, 20, 20, 2, 1], size=(5, 6)):
         slopes = [
             (nll_and_gradient(point + step, cell)[0] - nll_and_gradient(point - step, cell)[0])

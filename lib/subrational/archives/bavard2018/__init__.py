@@ -9,7 +9,8 @@ import pandas as pd
 from scipy.io import loadmat
 
 from subrational.archives import Study
-from subrational.experiments.bandit_bias.people import summarise_people
+from subrational.card import PEOPLE, Offer, labelled
+from subrational.experiments.bandit_bias.runs import summarise_people
 
 _TASK = 1
 # The authors' symbols 1 to 8, as indices of `TASKS[1]`. A context holds two, the better first.
@@ -30,26 +31,30 @@ def tidy() -> pd.DataFrame:
         for contexts, picks, symbols, sides in zip(*columns, strict=True):
             trained = _MACHINES.reshape(-1, 2)[contexts.astype(int) - 1]
             tested = _MACHINES[symbols.astype(int) - 1]
-            phases = [
-                _choices("training", trained, picks == _BETTER),
-                _choices("transfer", tested, sides == 1),
-            ]
-            parts.append(pd.concat(phases).assign(person=len(parts) + 1, experiment=experiment))
+            phases = {"training": (trained, picks == _BETTER), "transfer": (tested, sides == 1)}
+            rows = pd.concat(_choices(*each).assign(phase=name) for name, each in phases.items())
+            parts.append(rows.assign(person=len(parts) + 1, experiment=experiment))
     order = ["person", "experiment", "phase", "trial", "low", "high", "chosen"]
     return pd.concat(parts, ignore_index=True)[order]
+
+
+def offers() -> list[Offer]:
+    """The people on the transfer choices."""
+    rows = tidy().query("phase == 'transfer'")
+    rows = rows.rename(columns={"person": "unit", "low": "worse", "high": "better"})
+    answers = labelled("bandit", rows.assign(action=(rows["chosen"] == rows["better"]).astype(int)))
+    first = answers[answers["experiment"] == 1]
+    note = "The people of the study's first experiment, against those of its second."
+    return [
+        Offer("bandit", PEOPLE, answers),
+        Offer("bandit", "people, one experiment", first, PEOPLE, note=note, in_yardstick=True),
+    ]
 
 
 def summarise() -> dict[str, pd.DataFrame]:
     return summarise_people(tidy(), _TASK)
 
 
-def _choices(phase: str, pairs: np.ndarray, took_first: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "phase": phase,
-            "trial": np.arange(len(pairs)),
-            "low": pairs.min(axis=1),
-            "high": pairs.max(axis=1),
-            "chosen": np.where(took_first, pairs[:, 0], pairs[:, 1]),
-        }
-    )
+def _choices(pairs: np.ndarray, took_first: np.ndarray) -> pd.DataFrame:
+    rows = pd.DataFrame(np.sort(pairs), columns=["low", "high"])
+    return rows.assign(trial=rows.index, chosen=np.where(took_first, *pairs.T))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from subrational.archives import Study
-from subrational.experiments.bandit_bias.people import summarise_people
+from subrational.experiments.bandit_bias.runs import summarise_people
 
 _TASK = 4
 _PLACES = ["left", "middle", "right"]

@@ -10,26 +10,25 @@ import numpy as np
 import pandas as pd
 
 from subrational.archives import Study
+from subrational.card import Offer, labelled
 from subrational.envs.bandit import ABSENT, TASKS, TRANSFER
 from subrational.fitting import bandit
 from subrational.fitting.bandit import CELL, MEASURES, OUTCOME_RANGES, read_trials, run_means
 from subrational.stats import t_margin
 
 PRETRAINED = "gemma-7b"
+# Two of the choices of model in the chapter's figure `bias`, to which claims link.
+ALL_FOUR, GEMMA = "Mean of four chat models", "Gemma-7b, pretrained"
 AUTHORS_SCORING = "transfer accuracy, authors' scoring"
 
 # The likelihood is pinned tightly. Along a ridge, or near a bound, parameters can move much further
 # at no cost in it, and another processor's rounding decides where the search stops.
 TOLERANCES = {
     "fits": {
-        "nll": 0.002,
+        **dict.fromkeys(("nll", "bias_first", "omega"), 0.002),
+        **dict.fromkeys(("alpha_con", "alpha_dis"), 0.005),
+        **dict.fromkeys(("beta_train", "beta_transfer"), 0.25),
         "bic": 0.004,
-        "alpha_con": 0.005,
-        "alpha_dis": 0.005,
-        "beta_train": 0.25,
-        "beta_transfer": 0.25,
-        "bias_first": 0.002,
-        "omega": 0.002,
     },
     "simulated": dict.fromkeys(MEASURES, 0.005),
 }
@@ -48,6 +47,25 @@ def tidy() -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True)[columns]
 
 
+def offers() -> list[Offer]:
+    """Four models on the transfer choices of Task 1, under the standard prompt."""
+    rows = tidy().query("task == 1 and condition == 'standard prompt'")
+    rows = rows[rows["context"] == TRANSFER]
+    offered = rows[["left_index", "right_index"]].to_numpy()
+    better = np.where(rows["choice_idx"] == offered.argmax(axis=1), 1.0, 0.0)
+    answers = rows.assign(
+        unit=rows["id"],
+        worse=offered.min(axis=1),
+        better=offered.max(axis=1),
+        action=np.where(rows["choice_idx"] == ABSENT, np.nan, better),
+    )
+    note = "It had the study's standard prompt, and a fresh history in each run."
+    return [
+        Offer("bandit", str(model), runs, note=note)
+        for model, runs in labelled("bandit", answers).groupby("model")
+    ]
+
+
 def summarise() -> dict[str, pd.DataFrame]:
     trials = tidy()
     tasks = list(trials.groupby("task"))
@@ -64,7 +82,7 @@ def summarise() -> dict[str, pd.DataFrame]:
     return {
         "measures": bandit.average(scores, CELL),
         "prompt_effects": pd.concat(effects, ignore_index=True),
-        "anova": pd.concat(_anova(rows, name) for name, rows in chat.groupby("measure")),
+        "anova": chat.groupby("measure").apply(_anova).reset_index(),
         "pairs": pd.concat(bandit.transfer_choices(rows, task) for task, rows in tasks),
         "replies": invalid.groupby(CELL)["invalid"].agg(trials="size", invalid="sum").reset_index(),
         "fits": fits.drop(columns="starts_near_best").round(4),
@@ -96,7 +114,7 @@ def _scores(trials: pd.DataFrame, task: int) -> pd.DataFrame:
         AUTHORS_SCORING: np.where(transfer & unequal, marked, np.nan),
     }
     by_choice = bandit.score(trials, task).query("measure != 'training accuracy'")
-    return pd.concat([run_means(read_trials(trials).labels, by_column), by_choice])
+    return pd.concat([run_means(read_trials(trials).labels, pd.DataFrame(by_column)), by_choice])
 
 
 def _prompt_effects(scores: pd.DataFrame, scope: str) -> pd.DataFrame:
@@ -113,20 +131,10 @@ def _prompt_effects(scores: pd.DataFrame, scope: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _anova(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Task by agent by prompt on run means, with sequential sums of squares in that order."""
+def _anova(scores: pd.DataFrame) -> pd.Series:
+    """The prompt's F test on run means, with sequential sums of squares: task, agent, prompt."""
     from statsmodels.formula.api import ols
     from statsmodels.stats.anova import anova_lm
 
     fitted = ols("value ~ C(task) * C(agent) * C(prompt)", scores.reset_index(drop=True)).fit()
-    table = anova_lm(fitted, typ=1).drop(index="Residual")
-    return pd.DataFrame(
-        {
-            "measure": measure,
-            "term": [" x ".join(re.findall(r"C\((\w+)\)", term)) for term in table.index],
-            "df": table["df"].to_numpy(dtype=int),
-            "residual_df": int(fitted.df_resid),
-            "F": table["F"].to_numpy(),
-            "p": table["PR(>F)"].to_numpy(),
-        }
-    )
+    return pd.Series({"residual_df": fitted.df_resid, "F": anova_lm(fitted).loc["C(prompt)", "F"]})

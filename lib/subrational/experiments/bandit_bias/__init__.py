@@ -5,6 +5,7 @@ As in Hayes et al. (2024), the history never says which machine was chosen. The 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -99,12 +100,9 @@ def _round_text(paid: dict[str, float], wording: Wording, unit: str) -> str:
     return " ".join([", ".join(payouts) + ".", *comparisons]).rstrip()
 
 
-def _run(asked: list[Question], persona: str, player: Persona, task: int) -> Episode:
+def _run(asked: list[Question], task: int, **player: Any) -> Episode:
     for question in asked:
-        state = {"task": task, **question.state}
-        yield replace(
-            question, persona=persona, system=player.system, traits=player.traits, state=state
-        )
+        yield replace(question, state={"task": task, **question.state}, **player)
 
 
 def _episodes(design: Design, sample: int) -> Iterator[Episode]:
@@ -114,7 +112,7 @@ def _episodes(design: Design, sample: int) -> Iterator[Episode]:
             for name, wording in design.wordings.items():
                 # Every wording and persona meets the same payouts and letters in a given sample.
                 asked = questions(TASKS[task], wording, np.random.default_rng([task, sample]), name)
-                yield _run(asked, persona, player, task)
+                yield _run(asked, task, persona=persona, system=player.system, traits=player.traits)
 
 
 EXPERIMENT = Chapter(
@@ -127,8 +125,5 @@ EXPERIMENT = Chapter(
     main_wording="standard",
     tasks=tasks.TASKS,
     # The prompt already says these codes in words.
-    hidden_columns=(
-        "context",
-        *(f"{slot}_{part}" for slot in SLOTS for part in ("index", "outcome")),
-    ),
+    hidden_columns=("context", *(f"{s}_{part}" for s in SLOTS for part in ("index", "outcome"))),
 )

@@ -1,40 +1,42 @@
-"""PPO in the bandit tasks, scored on the transfer test against the best possible play."""
+"""PPO with a linear policy in the bandit tasks, scored on the transfer test."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from numpy.typing import NDArray
+from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import VecEnv
 
-from subrational.baselines import check_effort
-from subrational.envs.bandit import ABSENT, BanditEnv, Schedule, Task, observations
+from subrational.baselines import Training, check_effort
+from subrational.baselines.batch import BatchedEnv
+from subrational.baselines.ppo import history
+from subrational.envs.bandit import ABSENT, BanditEnv, Task, observations
 from subrational.errors import check_whole
 
-__all__ = ["BanditTraining", "train"]
+__all__ = ["train"]
+
+_COPIES = 1024
+_OPTIONS = {
+    "learning_rate": 0.3,
+    "n_steps": 1,
+    "batch_size": _COPIES,
+    "n_epochs": 3,
+    "policy_kwargs": {"net_arch": []},
+}
 
 
-@dataclass(frozen=True, eq=False)
-class BanditTraining:
-    """The agents that several seeds gave.
+class BanditTraining(Training):
+    """A training whose `agents` are tables: each seed's likeliest choices in the test's trials.
 
-    Attributes:
-        curve: per `seed` and number of `steps`, the `value` of the policy as it then explored: its
-            expected mean payout per transfer trial, over runs that it never trained on.
-        optimum: that value for a player who knows every machine's mean.
-        shortfalls: per seed, how far the trained agent's likeliest choices fall short of the
-            optimum, as a share of the gap between the best and the worst play.
-        trials: those choices, as `theory.bandit.score` reads them, with the seed as `model`.
+    Its `curve`, `optimum` and `shortfalls` measure the mean payout per transfer trial.
     """
 
-    curve: pd.DataFrame
-    optimum: float
-    shortfalls: list[float]
-    trials: pd.DataFrame
-
     @property
-    def agents(self) -> list[pd.DataFrame]:
-        """Each seed's trials."""
-        return [trials for _, trials in self.trials.groupby("model")]
+    def trials(self) -> pd.DataFrame:
+        """All those trials, as `fitting.bandit.score` reads them, with the seed as `model`."""
+        return pd.concat(self.agents, ignore_index=True)
 
 
 def train(
@@ -52,36 +54,54 @@ def train(
     in the test, as the language models do.
     """
     check_effort(seeds, updates)
-    from subrational.experiments.bandit_bias._trials import chances_by_steps
-
     env = BanditEnv(task=task, transfer=transfer)
-    task = env.task
     first_seed = check_whole("first_seed", first_seed, 0, 2**31)
-    # Entropy of two words gives a stream that no training seed does.
-    test = task.draw(runs, np.random.default_rng([0, 1]))
-    seen = observations(test)
-    pairs = task.means[test.options[:, test.training :, :2]]
+    # A seed of two numbers gives runs that no training, seeded by one, can meet.
+    test = env.task.draw(runs, np.random.default_rng([0, 1]))
+    seen = torch.tensor(observations(test))
+    pairs = env.task.means[test.options[:, test.training :, :2]]
     best, worst = pairs.max(axis=2).mean(), pairs.min(axis=2).mean()
+
+    def look(model: PPO) -> NDArray[np.float64]:
+        return model.policy.action_net(seen).detach().softmax(2).double().numpy()
 
     def value(chances: NDArray[np.float64]) -> float:
         return float((chances[:, test.training :, :2] * pairs).sum(axis=2).mean())
 
-    curve, shortfalls, trials = [], [], []
+    points, shortfalls, agents = [], [], []
     for seed in range(first_seed, first_seed + seeds):
-        history = chances_by_steps(env, seed, updates, seen)
-        curve += [(seed, steps, value(chances)) for steps, chances in history.items()]
-        choices = history[max(history)].argmax(axis=2)
+        by_steps = history(_BatchedTrials(env, seed), seed, updates, _OPTIONS, look)
+        points += [(seed, steps, value(chances)) for steps, chances in by_steps.items()]
+        choices = by_steps[max(by_steps)].argmax(axis=2)
         greedy = value(np.eye(test.options.shape[2])[choices])
         shortfalls.append(float((best - greedy) / (best - worst)) if best > worst else 0.0)
-        trials.append(_table(test, choices).assign(model=seed))
-    return BanditTraining(
-        pd.DataFrame(curve, columns=["seed", "steps", "value"]),
-        float(best),
-        shortfalls,
-        pd.concat(trials, ignore_index=True),
-    )
+        offered = choices < (test.options >= 0).sum(axis=2)
+        agents.append(test.table(np.where(offered, choices, ABSENT)).assign(model=seed))
+    curve = pd.DataFrame(points, columns=["seed", "steps", "value"])
+    return BanditTraining(agents, curve, float(best), shortfalls)
 
 
-def _table(test: Schedule, choices: NDArray[np.int64]) -> pd.DataFrame:
-    offered = choices < (test.options >= 0).sum(axis=2)
-    return test.table(np.where(offered, choices, ABSENT))
+class _BatchedTrials(BatchedEnv):
+    """Deals each copy one trial of a fresh run, with the environment's observation and reward.
+
+    No choice changes what a run shows next, so each trial is an episode of its own.
+    """
+
+    def __init__(self, env: BanditEnv, seed: int) -> None:
+        self._bandit, self._rng = env, np.random.default_rng(seed)
+        self._env: Any = env
+        VecEnv.__init__(self, _COPIES, env.observation_space, env.action_space)
+        self._infos = [{} for _ in range(_COPIES)]
+
+    def reset(self) -> NDArray[Any]:
+        schedule = self._bandit.task.draw(16, self._rng)
+        runs, trials = schedule.contexts.shape
+        last = trials if self._bandit.transfer else schedule.training
+        dealt = tuple(self._rng.integers([runs, last], size=(_COPIES, 2)).T)
+        self._payouts = np.nan_to_num(schedule.payouts[dealt])
+        return observations(schedule)[dealt]
+
+    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        rewards = self._payouts[np.arange(_COPIES), self._actions]
+        rewards = rewards / (np.abs(self._bandit.task.means).max() or 1)
+        return self.reset(), rewards, np.ones(_COPIES, dtype=bool), self._infos

@@ -1,5 +1,8 @@
 """The chapter's estimates, from demonstrations and from the archive, in one table."""
 
+from itertools import product
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -22,8 +25,8 @@ METHODS = {
 }
 PARAMETERS = ("alpha", "gamma", "lambda")
 
-_COLUMNS = ["model", "evidence", "persona", "method", "parameter", "estimate", "low", "high"]
 _WHO = ["model", "evidence", "persona"]
+_COLUMNS = [*_WHO, "method", "parameter", "estimate", "low", "high", "status"]
 
 
 def classic(model: str) -> pd.DataFrame:
@@ -52,24 +55,17 @@ def measure(
     column `delta` is the weighting of losses, which price lists cannot tell from gamma.
     """
     rows = []
-    for who, given in demonstrations.groupby(_WHO, sort=False):
-        for method in methods:
-            tabulate, noise = METHODS[check_choice("method", method, METHODS)]
-            table = tabulate(given)
-            try:
-                fitted = fit_prospect(
-                    table, noise=noise, shared="curvature" if method == SURE else True
-                )
-                fit = fitted.table().assign(delta=fitted["delta"].value)
-            except SubrationalError as error:
-                # A recording may lack a task, or have too few readable answers to it.
-                note = str(error) if len(table) else "No readable answers."
-                fit = pd.DataFrame({"parameter": PARAMETERS, "status": "no fit", "note": note})
-            fit = fit[fit["parameter"].isin(PARAMETERS)]
-            rows.append(fit.assign(**dict(zip(_WHO, who, strict=True)), method=method))
-    return pd.concat(rows, ignore_index=True).reindex(
-        columns=[*_COLUMNS, "status", "note", "delta"]
-    )
+    for (who, given), method in product(demonstrations.groupby(_WHO, sort=False), methods):
+        tabulate, noise = METHODS[check_choice("method", method, METHODS)]
+        shared: Any = "curvature" if method == SURE else True
+        try:
+            fit = fit_prospect(tabulate(given), noise=noise, shared=shared)
+            found = fit.table().query("parameter in @PARAMETERS").assign(delta=fit["delta"].value)
+        except SubrationalError as error:
+            # A recording may lack a task, or have too few readable answers to it.
+            found = pd.DataFrame({"parameter": PARAMETERS, "status": "no fit", "note": str(error)})
+        rows.append(found.assign(**dict(zip(_WHO, who, strict=True)), method=method))
+    return pd.concat(rows, ignore_index=True).reindex(columns=[*_COLUMNS, "note", "delta"])
 
 
 def agents(estimates: pd.DataFrame) -> dict[str, ProspectTheory]:
@@ -86,12 +82,8 @@ def agents(estimates: pd.DataFrame) -> dict[str, ProspectTheory]:
 
 def archived(fits: pd.DataFrame) -> pd.DataFrame:
     """The archive's summary `fits` in the columns of `measure`, with short model names."""
-    return fits.assign(
-        model=short_names(fits["model"]),
-        evidence="archive",
-        persona="",
-        method=np.where(fits["noise"] == "free", LISTS, FIXED),
-    )[[*_COLUMNS, "status"]]
+    rows = fits.assign(model=short_names(fits["model"]), evidence="archive", persona="")
+    return rows.assign(method=np.where(fits["noise"] == "free", LISTS, FIXED))[_COLUMNS]
 
 
 def short_names(models: pd.Series) -> pd.Series:
@@ -140,14 +132,10 @@ def _logs(estimates: pd.DataFrame, parameter: str) -> pd.DataFrame:
 
 def toss_bounds(demonstrations: pd.DataFrame) -> pd.DataFrame:
     """Each respondent's `low` and `high` bound on lambda from the coin tosses, at face value."""
-    tosses = demonstrations[demonstrations["method"] == "mixed_gamble"].dropna(subset="action")
+    tosses = demonstrations.query("method == 'mixed_gamble' and action.notna()")
     keys = ["persona", "design", "respondent"]
-    if tosses.empty:
-        return pd.DataFrame(columns=[*keys, "low", "high"])
-    rows = [
-        (*key, *loss_aversion_bounds(answers.mixed_gambles(given)))
-        for key, given in tosses.groupby(keys)
-    ]
+    groups = tosses.groupby(keys) if len(tosses) else []
+    rows = [(*key, *loss_aversion_bounds(answers.mixed_gambles(own))) for key, own in groups]
     return pd.DataFrame(rows, columns=[*keys, "low", "high"])
 
 

@@ -11,8 +11,6 @@ from subrational.experiments.gamble.tasks import PROBLEMS
 from subrational.stats import mean_action
 from subrational.theory.prospect import ProspectTheory, value, weight
 
-__all__: list[str] = []
-
 RISK_NEUTRAL = ProspectTheory(1, 1, 1, 1, 1)
 
 # Each amount and its chance. Any chance left over pays nothing.

@@ -1,6 +1,6 @@
 """Relative-value learning in bandit tasks: measure the bias, simulate it, and fit models of it."""
 
-from subrational.fitting.bandit._fit import CELL, fit, negative_log_likelihood, winners
+from subrational.fitting.bandit._fit import fit, negative_log_likelihood, winners
 from subrational.fitting.bandit._measures import (
     EXCESS,
     MEASURES,
@@ -13,7 +13,7 @@ from subrational.fitting.bandit._measures import (
 )
 from subrational.fitting.bandit._models import MODELS, OUTCOME_RANGES, Parameters, at_bounds
 from subrational.fitting.bandit._simulate import predict, recover, simulate
-from subrational.fitting.bandit._trials import COLUMNS, describe, from_recording, read_trials
+from subrational.fitting.bandit._trials import CELL, COLUMNS, describe, from_recording, read_trials
 
 __all__ = [
     "MODELS",

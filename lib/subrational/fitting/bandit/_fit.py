@@ -1,15 +1,12 @@
 """Fits the cognitive models to a table of trials, cell by cell."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice, check_whole
 from subrational.fitting.bandit._models import MODELS, OutcomeRange, Parameters, checked
-from subrational.fitting.bandit._trials import TrialGroup, describe, read_trials
-
-CELL = ["task", "agent", "prompt"]
+from subrational.fitting.bandit._trials import CELL, TrialGroup, describe, read_trials
 
 _FEWEST_CHOICES = 20
 
@@ -46,7 +43,7 @@ def fit(
     """
     from joblib import Parallel, delayed
 
-    from subrational.fitting.bandit._search import fit_cell
+    from subrational.fitting.bandit._likelihood import fit_cell
 
     check_whole("starts", starts, 1, 10_000)
     if jobs is not None and jobs != -1:
@@ -55,10 +52,9 @@ def fit(
         models = [models] if isinstance(models, str) else list(models)
         for name in models or [""]:
             check_choice("cognitive model", name, MODELS)
-    cells = list(read_trials(trials).cells(outcome_range))
-    work = [delayed(fit_cell)(cell, _usable(models, names, cell), starts) for names, cell in cells]
-    fitted = zip(cells, Parallel(n_jobs=jobs)(work), strict=True)
-    return pd.DataFrame([{**names, **row} for (names, _), rows in fitted for row in rows])
+    cells = read_trials(trials).cells(outcome_range)
+    work = [delayed(fit_cell)(cell, _usable(models, cell), starts) for cell in cells]
+    return pd.DataFrame([row for rows in Parallel(n_jobs=jobs)(work) for row in rows])
 
 
 def winners(fits: pd.DataFrame) -> pd.DataFrame:
@@ -75,25 +71,24 @@ def negative_log_likelihood(
     from subrational.fitting.bandit._likelihood import nll_and_gradient
 
     cells = read_trials(trials).cells(outcome_range)
-    return sum(nll_and_gradient(checked(parameters), cell)[0] for _, cell in cells)
+    return sum(nll_and_gradient(checked(parameters), cell)[0] for cell in cells)
 
 
-def _usable(models: Sequence[str] | None, names: dict[str, Any], cell: TrialGroup) -> list[str]:
-    training, transfer = cell.valid(transfer=False), cell.valid(transfer=True)
-    if training + transfer < _FEWEST_CHOICES:
+def _usable(models: Sequence[str] | None, cell: TrialGroup) -> list[str]:
+    (position, transfer), who = cell.choices.T, describe(cell.names)
+    if len(position) < _FEWEST_CHOICES:
         raise SubrationalError(
-            f"{describe(names)} has {training + transfer} valid choices. "
-            f"A fit needs at least {_FEWEST_CHOICES}."
+            f"{who} has {len(position)} valid choices. A fit needs at least {_FEWEST_CHOICES}."
         )
-    if len(cell.positions_chosen()) == 1:
+    if position.min() == position.max():
         raise SubrationalError(
-            f"{describe(names)} always chooses the same listed position, which says nothing about "
-            "learning. Check that choice_idx is the position chosen, counted from 0."
+            f"{who} always chooses the same listed position, which says nothing about learning. "
+            "Check that choice_idx is the position chosen, counted from 0."
         )
-    usable = [name for name in MODELS if (training and transfer) or not MODELS[name].two_betas]
+    usable = [name for name in MODELS if 0 < transfer.mean() < 1 or not MODELS[name].two_betas]
     if lacking := [name for name in models or () if name not in usable]:
         raise SubrationalError(
-            f"{describe(names)} has no {'transfer' if training else 'training'} choices, so "
+            f"{who} has no {'training' if transfer.any() else 'transfer'} choices, so "
             f"{lacking[0]} cannot tell its two betas apart. Choose from: {', '.join(usable)}."
         )
     return [name for name in usable if models is None or name in models]

@@ -1,15 +1,80 @@
-"""The compiled likelihood of the six-parameter learner, with its exact gradient."""
+"""The compiled likelihood of the six-parameter learner, and the search for its maximum."""
 
+from collections.abc import Sequence
+from functools import cache
 from math import exp, log
+from typing import Any
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import fmin_l_bfgs_b
+from scipy.stats import qmc
+from threadpoolctl import ThreadpoolController
 
 from subrational.fitting._rows import Array
+from subrational.fitting.bandit._models import HIGHEST, LOWEST, MODELS, LearningModel, Parameters
 from subrational.fitting.bandit._trials import TrialGroup
 
 ALPHA_CON, ALPHA_DIS, BETA_TRAIN, BETA_TRANSFER, BIAS, OMEGA = range(6)
+
+# Rates and betas are searched as logarithms, which straightens the ridge along which a lower rate
+# trades against a higher beta. Omega, the steepest of the rest, moves in smaller steps.
+_LOGGED = np.array([True, True, True, True, False, False])
+_UNITS = np.array([1.0, 1.0, 1.0, 1.0, 1.0, 0.25])
+_NEAR = 0.01
+# L-BFGS-B's stopping rules: enough to rank the starts, then enough to agree across machines.
+_ROUGH = {"factr": 1e9, "pgtol": 0.3}
+_EXACT = {"factr": 1e4, "pgtol": 1e-4}
+# On matrices this small, extra BLAS threads only spin: they double the cost, or worse under load.
+_THREADS = ThreadpoolController()
+
+
+def fit_cell(cell: TrialGroup, models: Sequence[str], starts: int) -> list[dict[str, Any]]:
+    """A row of results for each of `models`, which come in the order of `MODELS`."""
+    best: dict[LearningModel, tuple[float, Parameters]] = {}
+    valid, rows = len(cell.choices), []
+    for name in models:
+        model = MODELS[name]
+        # Starting also from the best simpler fit keeps a model from losing to one that it holds.
+        simpler = sorted(end for other, end in best.items() if model.extends(other))
+        origins = [*_guesses(starts), *(parameters for _, parameters in simpler[:1])]
+        with _THREADS.limit(limits=1, user_api="blas"):
+            ends = [_descend(cell, model.ties, origin, _ROUGH) for origin in origins]
+            nll, parameters = best[model] = _descend(cell, model.ties, min(ends)[1], _EXACT)
+        row = {"model_index": list(MODELS).index(name), "model": name, "n_params": model.size}
+        row |= {"n_valid": valid, "nll": nll, "bic": 2 * nll + model.size * np.log(valid)}
+        near = sum(rough <= nll + _NEAR for rough, _ in ends)
+        rows.append({**cell.names, **row, **parameters._asdict(), "starts_near_best": near})
+    return rows
+
+
+@cache
+def _guesses(count: int) -> list[Parameters]:
+    """Fixed points spread over the plausible range, so that a fit needs no seed."""
+    spread = (qmc.Halton(5, scramble=False).random(count) + 0.5) % 1
+    low, high = np.log([0.05, 0.01, 3, 3]), np.log([0.95, 0.95, 30, 30])
+    rates = np.exp(low + spread[:, :4] * (high - low))
+    return [Parameters(*row) for row in np.column_stack([rates, [0.5] * count, 0.6 * spread[:, 4]])]
+
+
+def _descend(
+    cell: TrialGroup, ties: Array, origin: Parameters, rules: dict[str, float]
+) -> tuple[float, Parameters]:
+    """The least misfit that L-BFGS-B finds over one model's free parameters, and where."""
+    sources = ties.argmax(axis=0)
+    logged, units = _LOGGED[sources], _UNITS[sources]
+    given = np.array([origin, LOWEST, HIGHEST])[:, sources]
+    start, low, high = np.log(given, out=given / units, where=logged)
+
+    def objective(point: Array) -> tuple[float, Array]:
+        free = np.exp(point, out=point * units, where=logged)
+        nll, gradient = nll_and_gradient(ties @ free, cell)
+        return nll, gradient @ ties * np.where(logged, free, units)
+
+    point, nll, _ = fmin_l_bfgs_b(objective, start, bounds=np.c_[low, high], m=20, **rules)
+    parameters = ties @ np.exp(point, out=point * units, where=logged)
+    return float(nll), Parameters(*parameters.clip(LOWEST, HIGHEST).tolist())
 
 
 def nll_and_gradient(parameters: Array, cell: TrialGroup) -> tuple[float, Array]:
@@ -45,7 +110,8 @@ def _sweep(
         if choice < offered:
             beta = parameters[BETA_TRAIN + transfer]
             first, second = codes[trial, 0], codes[trial, 1]
-            # Log odds against the first machine; `weights` become chance less chosen.
+            # `odds` are log odds against the first machine. Each other position gets a weight in
+            # the gradient: its chance, less 1 if it was chosen.
             gap = learned[second, 0] - learned[first, 0]
             odds = beta * gap - bias
             if offered == 2:

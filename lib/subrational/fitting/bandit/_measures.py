@@ -1,6 +1,7 @@
 """Accuracy in each phase and the relative choice rate, with the run as the unit."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,16 +33,12 @@ def score(trials: pd.DataFrame, task: int | Task) -> pd.DataFrame:
     [1.0, 0.6, 1.0]
     """
     read = _of_one_task(trials, task)
-    chosen = np.where(
-        read.choice >= 0, read.options[np.arange(len(read.choice)), read.choice.clip(0)], ABSENT
-    )
+    chosen = np.where(read.choice < 0, ABSENT, np.choose(read.choice.clip(0), read.options.T))
     scores = score_choices(get_task(task), read.options, chosen, read.transfer)
-    return run_means(read.labels, {name: scores[name] for name in MEASURES})
+    return run_means(read.labels, scores[list(MEASURES)])
 
 
-def score_choices(
-    task: Task, offered: ArrayLike, chosen: ArrayLike, transfer: ArrayLike
-) -> dict[str, Array]:
+def score_choices(task: Task, offered: ArrayLike, chosen: ArrayLike, transfer: Any) -> pd.DataFrame:
     """Each choice's score on `MEASURES`, `EXCESS` and `RANK_ALONE`, or NaN where it has none.
 
     Args:
@@ -55,17 +52,16 @@ def score_choices(
     gaps = [values[first] - values[second] for values in (task.means, task.relative_values)]
     ideal = (1 + np.sign(gaps[0] * gaps[1])) / 2
     by_phase = np.where(transfer, np.nan, accurate), np.where(transfer, accurate, np.nan)
-    return {
-        **dict(zip(MEASURES, (*by_phase, relative), strict=True)),
-        EXCESS: relative - ideal,
-        RANK_ALONE: np.where(ideal < 1, relative, np.nan),
-    }
+    scores = *by_phase, relative, relative - ideal, np.where(ideal < 1, relative, np.nan)
+    return pd.DataFrame(np.column_stack(scores), columns=[*MEASURES, EXCESS, RANK_ALONE])
 
 
-def run_means(labels: pd.DataFrame, scores: dict[str, Array]) -> pd.DataFrame:
-    runs = labels.assign(**scores).groupby(list(labels), sort=False, observed=True).mean()
-    long = runs.reset_index().melt(list(labels), var_name="measure", value_name="value")
-    return long.dropna(subset="value").reset_index(drop=True)
+def run_means(labels: pd.DataFrame, scores: pd.DataFrame, weight: ArrayLike = 1) -> pd.DataFrame:
+    """The weighted mean `value` of each `measure` in `scores`, over rows with the same `labels`."""
+    both = pd.concat({"sum": scores, "count": scores.notna()}, axis=1).mul(weight, axis=0)
+    runs = both.groupby([pd.Index(labels[name]) for name in labels], sort=False).sum()
+    means = (runs["sum"] / runs["count"]).melt(var_name="measure", ignore_index=False)
+    return means.dropna().reset_index()
 
 
 def average(scores: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
@@ -82,7 +78,7 @@ def transfer_choices(trials: pd.DataFrame, task: int | Task) -> pd.DataFrame:
         left_index=read.options[:, 0], right_index=read.options[:, 1]
     )
     valid = read.transfer & (read.choice >= 0) & (read.options[:, 2] < 0)
-    groups = pairs.assign(left=read.choice == 0)[valid].groupby(list(pairs), observed=True)
+    groups = pairs.assign(left=read.choice == 0)[valid].groupby(list(pairs))
     return groups["left"].agg(asked="size", chosen="sum").reset_index()
 
 

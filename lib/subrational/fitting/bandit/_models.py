@@ -105,29 +105,21 @@ def read_range(outcome_range: OutcomeRange) -> tuple[bool, tuple[float, float] |
     return check_choice("outcome range", outcome_range, OUTCOME_RANGES) == "run", None
 
 
-def absolute_outcomes(payouts: Array, outcome_range: OutcomeRange) -> Array:
-    """Payouts on a scale from the lowest (0) to the highest (1), or 0.5 while those are equal.
+def scaled_outcomes(payouts: Array, outcome_range: OutcomeRange) -> tuple[Array, Array]:
+    """The absolute and the relative outcomes, each from a lowest payout (0) to a highest (1).
 
-    With "cell" the extremes are those of the whole array. With "run" they are those seen up to and
-    including each trial, along the second axis from the end.
+    For the first, these are the whole array's, or with "run" those seen up to and including each
+    trial. It is 0.5 while they are equal. For the second they are the trial's own, and equal
+    payouts share 1 among them.
     """
     by_run, limits = read_range(outcome_range)
-    if not by_run:
-        return _scaled(payouts, *(limits or (np.nanmin(payouts), np.nanmax(payouts))), 0.5)
-    low = np.fmin.accumulate(np.fmin.reduce(payouts, axis=-1, keepdims=True), axis=-2)
-    high = np.fmax.accumulate(np.fmax.reduce(payouts, axis=-1, keepdims=True), axis=-2)
-    return _scaled(payouts, low, high, 0.5)
-
-
-def relative_outcomes(payouts: Array) -> Array:
-    """Payouts from the trial's lowest (0) to its highest (1). Equal payouts share 1 among them."""
-    low = np.fmin.reduce(payouts, axis=-1, keepdims=True)
-    high = np.fmax.reduce(payouts, axis=-1, keepdims=True)
+    low, high = (end.reduce(payouts, axis=-1, keepdims=True) for end in (np.fmin, np.fmax))
     shown = np.isfinite(payouts).sum(axis=-1, keepdims=True)
-    return _scaled(payouts, low, high, 1 / np.maximum(shown, 1))
+    relative = _scaled(payouts, low, high, 1 / np.maximum(shown, 1))
+    if by_run:
+        limits = np.fmin.accumulate(low, axis=-2), np.fmax.accumulate(high, axis=-2)
+    return _scaled(payouts, *(limits or (np.nanmin(low), np.nanmax(high))), 0.5), relative
 
 
-def _scaled(
-    payouts: Array, low: float | Array, high: float | Array, if_equal: float | Array
-) -> Array:
+def _scaled(payouts: Array, low: Any, high: Any, if_equal: float | Array) -> Array:
     return np.where(high > low, (payouts - low) / np.where(high > low, high - low, 1), if_equal)

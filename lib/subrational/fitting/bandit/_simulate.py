@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from subrational.envs.bandit import Schedule, Task, get_task
+from subrational.envs.bandit import Task, get_task
 from subrational.errors import check_choice, check_whole
 from subrational.fitting.bandit._fit import fit, winners
 from subrational.fitting.bandit._measures import MEASURES, score
@@ -12,9 +11,8 @@ from subrational.fitting.bandit._models import (
     MODELS,
     OutcomeRange,
     Parameters,
-    absolute_outcomes,
     checked,
-    relative_outcomes,
+    scaled_outcomes,
 )
 from subrational.fitting.bandit._trials import read_trials
 
@@ -44,19 +42,9 @@ def simulate(
     """
     rng = np.random.default_rng(check_whole("seed", seed))
     schedule = get_task(task).draw(runs, rng)
-    return schedule.table(_choices(schedule, parameters, outcome_range, rng))
-
-
-def _choices(
-    schedule: Schedule,
-    parameters: Parameters,
-    outcome_range: OutcomeRange,
-    rng: np.random.Generator,
-) -> NDArray[np.int64]:
     alpha_con, alpha_dis, beta_train, beta_transfer, bias_first, omega = checked(parameters)
     runs, trials, width = schedule.options.shape
-    payouts = schedule.payouts[:, : schedule.training]
-    absolute, relative = absolute_outcomes(payouts, outcome_range), relative_outcomes(payouts)
+    absolute, relative = scaled_outcomes(schedule.payouts[:, : schedule.training], outcome_range)
     outcomes = np.nan_to_num((1 - omega) * absolute + omega * relative)
 
     # The largest of log odds plus Gumbel noise is a draw from their softmax.
@@ -75,7 +63,7 @@ def _choices(
             surprise = outcomes[:, trial] - offered
             confirms = (np.arange(width) == choices[:, [trial]]) == (surprise >= 0)
             values[run, options[:, trial]] += np.where(confirms, alpha_con, alpha_dis) * surprise
-    return choices
+    return schedule.table(choices)
 
 
 def recover(

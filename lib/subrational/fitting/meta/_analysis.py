@@ -1,31 +1,22 @@
-"""From a table of estimates to a fitted model."""
+"""The variances between and within studies, and the regression that they weight."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import chdtrc, stdtr, stdtrit
+from scipy.special import chdtrc, stdtr
 
 from subrational.errors import SubrationalError, check_choice, check_flag
-from subrational.fitting._rows import Array, check_table, named_like, numbers, refuse
-from subrational.fitting.meta._design import read_design
-from subrational.fitting.meta._levels import Sample, reml_variances
+from subrational.fitting._rows import Array, check_table, numbers
+from subrational.fitting.meta import _table
 from subrational.fitting.meta._result import MetaAnalysis, Regression
-from subrational.tables import label_column, place
+from subrational.stats import t_margin
+from subrational.tables import place
 
 _FEW_STUDIES = 10
-# The square of a standard error rounded to three or four places can be this far off.
-_SE_AGREEMENT = 0.05
-# What a column of studies, or of other groups of rows, tends to be called.
-_STUDY = r"study|studies|paper|article|publication|trial|author|reference|ref|citation|doi"
-_OTHER_GROUP = r"experiment|sample(?!.?size)|cluster|lab|source|id"
-# The labels of pooled rows in papers, and in the output of RevMan, metafor, meta and Stata.
-_SUMMARY = (
-    r"(?i)\W*((grand|total|sub-?(total|group)|overall|pooled|combined|summary|all|weighted|average|"
-    r"mean|random|fixed|common|equal|[rfe]e model)[- ]*)+"
-    r"((effect|estimate|model|result|studie|size)s? *)*(for .*|[(\[,:].*)?\W*"
-)
 
 
 def meta_analysis(
@@ -55,121 +46,137 @@ def meta_analysis(
     check_choice("method", method, ("reml", "dl"))
     check_flag("small_sample", small_sample)
     check_table(table)
-    estimates, variances = numbers(table, "estimate"), _variances(table)
+    estimates, variances = numbers(table, "estimate"), _table.read_variances(table)
     moderators = [moderators] if isinstance(moderators, str) else moderators
-    _refuse_summary_rows(table, estimates, variances, moderators)
-    design = read_design(table, moderators)
+    _table.refuse_summary_rows(table, estimates, variances, moderators)
+    values = _table.read_moderators(table, moderators)
+    design = _table.design_matrix(values)
     apart = check_flag("independent", independent)
-    study = np.arange(len(table)) if apart else _studies(table, moderators)
-    studies, terms = int(study.max()) + 1, len(design.terms)
-    nested = studies < len(table)
+    study = np.arange(len(table)) if apart else _table.read_studies(table, moderators)
+    (rows, terms), studies = design.shape, int(study.max()) + 1
+    nested = studies < rows
 
     # Centred and scaled, so that neither the estimates' unit nor a column of years upsets the fit.
     unit, centre = float(np.sqrt(np.median(variances))), float(np.median(estimates))
-    rescale = _standardiser(design.matrix)
-    sample = Sample(
-        (estimates - centre) / unit, variances / unit**2, design.matrix @ rescale, study
-    )
+    rescale = _standardiser(design)
+    x = design.to_numpy() @ rescale
+    sample = _Sample((estimates - centre) / unit, variances / unit**2, x, study)
     if nested:
         _check_nesting(sample, method)
-    q, typical = _heterogeneity(sample)
+    q, typical = sample.heterogeneity()
     if method == "reml":
-        between, within = reml_variances(sample, nested)
+        between, within = sample.reml_variances(nested)
     else:
-        between, within = 0.0, typical * max(q / (len(table) - terms) - 1, 0)
+        between, within = 0.0, typical * max(q / (rows - terms) - 1, 0)
     slopes, covariance, _, _ = sample.regress(between, within)
     freedom = max(studies - terms, 1) if small_sample else np.inf
-    critical = float(stdtrit(freedom, 0.975))
     slopes = unit * slopes + centre * np.eye(terms)[0]
-    regression = Regression(design, rescale, slopes, unit**2 * covariance, critical)
+    regression = Regression(values, rescale, slopes, unit**2 * covariance, freedom)
 
-    pooled = regression.combine(design.row({}))
-    tau2 = (between + within) * unit**2
-    reach = critical * float(np.sqrt(pooled.se**2 + tau2))
+    pooled, tau2 = regression.at({}), (between + within) * unit**2
+    reach = float(t_margin(np.sqrt(pooled.se**2 + tau2), freedom))
     coefficients = pd.DataFrame([regression.combine(row) for row in np.eye(terms)])
     coefficients["p"] = 2 * stdtr(freedom, -abs(coefficients["estimate"] / coefficients["se"]))
-    coefficients.insert(0, "term", design.terms)
-    weights = sample.weigh(sample.x, between, within)[0] @ covariance[0]
+    coefficients.insert(0, "term", design.columns)
+    weights = sample.weigh(x, between, within)[0] @ covariance[0]
+    few = f"With {studies} studies, normal intervals tend to be too narrow; try --small-sample."
     return MetaAnalysis(
         *pooled,
         tau2=tau2,
         tau2_between=between * unit**2 if nested else None,
         tau2_within=within * unit**2 if nested else None,
         q=q,
-        q_p=float(chdtrc(len(table) - terms, q)),
+        q_p=float(chdtrc(rows - terms, q)),
         i2=100 * (between + within) / (between + within + typical),
         prediction=(pooled.estimate - reach, pooled.estimate + reach),
-        estimates=len(table),
+        estimates=rows,
         studies=studies,
         method=method,
-        notes=tuple(_notes(studies, small_sample)),
+        notes=(few,) if studies < _FEW_STUDIES and not small_sample else (),
         coefficients=coefficients,
         rows=_rows(table, estimates, variances).assign(weight=weights),
         _regression=regression,
     )
 
 
-def _variances(table: pd.DataFrame) -> Array:
-    found = {
-        name: numbers(table, name, 0, strict=True) for name in ("se", "variance") if name in table
-    }
-    if not found:
-        present = ", ".join(map(str, table.columns))
-        raise SubrationalError(
-            f"The table has no column 'se' or 'variance'. Its columns are: {present}."
-        )
-    if len(found) == 2:
-        differ = np.abs(found["se"] / np.sqrt(found["variance"]) - 1) > _SE_AGREEMENT
-        refuse(table, differ, "variance", "that is not the square of 'se'. Keep one column")
-    return found["variance"] if "variance" in found else found["se"] ** 2
+class _Sample(NamedTuple):
+    """Estimates `y` with sampling variances `v`, design `x`, and each row's study from 0."""
+
+    y: Array
+    v: Array
+    x: Array
+    study: NDArray[np.intp]
+
+    def weigh(self, columns: Array, between: float, within: float) -> tuple[Array, float]:
+        """The inverse covariance times `columns`, and the covariance's log determinant.
+
+        A study's block is a diagonal plus a constant, so the cost is linear in the rows.
+        """
+        w = 1 / (self.v + within)
+        totals = np.bincount(self.study, w)
+        means = np.column_stack([np.bincount(self.study, w * c) / totals for c in columns.T])
+        kept = means / (1 + between * totals[:, None])
+        weighed = w[:, None] * (columns - means[self.study] + kept[self.study])
+        return weighed, float(np.log1p(between * totals).sum() - np.log(w).sum())
+
+    def regress(self, between: float, within: float) -> tuple[Array, Array, float, float]:
+        """Coefficients, their covariance, the weighted residual squares and the REML deviance."""
+        weighed, log_determinant = self.weigh(self.x, between, within)
+        information = self.x.T @ weighed
+        covariance: Array = np.linalg.inv(information).astype(float)
+        coefficients = covariance @ (weighed.T @ self.y)
+        residuals = self.y - self.x @ coefficients
+        squares = float(residuals @ self.weigh(residuals[:, None], between, within)[0][:, 0])
+        deviance = log_determinant + np.linalg.slogdet(information)[1] + squares
+        return coefficients, covariance, squares, float(deviance)
+
+    def heterogeneity(self) -> tuple[float, float]:
+        """Cochran's Q, and the typical sampling variance of Higgins and Thompson (2002)."""
+        _, covariance, q, _ = self.regress(0, 0)
+        weighed = self.x / self.v[:, None]
+        trace = (1 / self.v).sum() - np.trace(covariance @ weighed.T @ weighed)
+        return max(q, 0.0), float((len(self.y) - self.x.shape[1]) / trace)
+
+    def reml_variances(self, nested: bool) -> tuple[float, float]:
+        """The variances between studies (0 unless `nested`) and within them.
+
+        Neither statsmodels nor PyMARE fits three levels, and PyMARE's search in two loses digits
+        when a few standard errors are vast.
+        """
+        from scipy.optimize import minimize
+
+        def variances(spreads: Array) -> tuple[float, float]:
+            return float(spreads[0] ** 2) if nested else 0.0, float(spreads[-1] ** 2)
+
+        def deviance(spreads: Array) -> float:
+            return self.regress(*variances(spreads))[3]
+
+        # The surface can have two minima, so a wide grid picks the start.
+        size = 2 if nested else 1
+        grid = np.geomspace(np.sqrt(self.v.min()) / 10, np.ptp(self.y) + 1, 12 if nested else 60)
+        start = min(map(np.array, product(grid, repeat=size)), key=deviance)
+        options = {"xatol": 1e-8 * start.max(), "fatol": 1e-9, "maxiter": 1000}
+        found = minimize(deviance, start, method="Nelder-Mead", options=options)
+        # The search only nears an edge. A variance that adds nothing is exactly zero.
+        edges = (found.x * kept for kept in product((0, 1), repeat=size))
+        return variances(next(edge for edge in edges if deviance(edge) <= found.fun + 1e-9))
 
 
-def _refuse_summary_rows(
-    table: pd.DataFrame, estimates: Array, variances: Array, moderators: Sequence[str]
-) -> None:
-    """A table copied from a paper often holds its own pooled estimate, which would count twice."""
-    for name in dict.fromkeys([table.columns[0], *named_like(table, f"{_STUDY}|label")]):
-        if name not in moderators:
-            pooled = table[name].astype(str).str.fullmatch(_SUMMARY, na=False)
-            rule = "that names a pooled result. Delete the row, or relabel it if it is a study"
-            refuse(table, pooled, name, rule)
-    # Whatever its label, a last row that is the precision-weighted mean of the others gives itself
-    # away. A study of its own would hardly match both their mean and its standard error.
-    weights = 1 / variances[:-1]
-    if len(weights) > 1:
-        se = weights.sum() ** -0.5
-        if (
-            abs(np.sqrt(variances[-1]) / se - 1) < _SE_AGREEMENT
-            and abs(estimates[-1] - np.average(estimates[:-1], weights=weights)) < se / 10
-        ):
-            rule = "with its error it pools the rows above. Delete it, or move it up if a study"
-            refuse(table.tail(1), [True], "estimate", rule)
-
-
-def _studies(table: pd.DataFrame, moderators: Sequence[str]) -> NDArray[np.intp]:
-    if "study" in table:
-        return pd.factorize(label_column(table, "study"))[0]
-    # Estimates of one study, taken as independent, would give too narrow an interval.
-    for name in named_like(table, f"{_STUDY}|{_OTHER_GROUP}", moderators):
-        # An author's papers of different years are different studies.
-        keys = table.filter([name, "year"] if "author" in str(name).lower() else [name]).dropna()
-        if keys.duplicated().any() or 0 < table[name].count() < len(table):
-            raise SubrationalError(
-                f"The column {name!r} may group the rows into studies. If it does, pass --column "
-                f"'study={name}'. If every row is a study of its own, pass --independent."
-            )
-    return np.arange(len(table))
-
-
-def _standardiser(matrix: Array) -> Array:
+def _standardiser(design: pd.DataFrame) -> Array:
     """The matrix that gives every column but the intercept a mean of 0 and a spread of 1."""
+    matrix = design.to_numpy()
     spreads = np.append(1, matrix[:, 1:].std(axis=0))
     rescale = np.diag(1 / spreads)
     rescale[0, 1:] = -matrix[:, 1:].mean(axis=0) / spreads[1:]
+    # R's diagonal is the size of what each column adds to those before it.
+    idle = np.abs(np.linalg.qr(matrix @ rescale, mode="r").diagonal()) < 1e-7
+    if idle.any():
+        term = design.columns[idle][0]
+        raise SubrationalError(f"The moderator {term!r} adds nothing to those before it.")
     return rescale
 
 
-def _check_nesting(sample: Sample, method: str) -> None:
+def _check_nesting(sample: _Sample, method: str) -> None:
     if method != "reml":
         raise SubrationalError("Three levels need the method reml. Use it, or --independent.")
     studies = sample.study.max() + 1
@@ -187,26 +194,9 @@ def _check_nesting(sample: Sample, method: str) -> None:
         )
 
 
-def _heterogeneity(sample: Sample) -> tuple[float, float]:
-    """Cochran's Q, and the typical sampling variance of Higgins and Thompson (2002)."""
-    _, covariance, q, _ = sample.regress(0, 0)
-    weighed = sample.x / sample.v[:, None]
-    trace = (1 / sample.v).sum() - np.trace(covariance @ weighed.T @ weighed)
-    return max(q, 0.0), float((len(sample.y) - sample.x.shape[1]) / trace)
-
-
 def _rows(table: pd.DataFrame, estimates: Array, variances: Array) -> pd.DataFrame:
-    column = next((name for name in ("label", "study") if name in table), None)
-    labels = (
-        table[column].astype(object).fillna("")
-        if column
-        else [place(table, i) for i in table.index]
-    )
-    reach = stdtrit(np.inf, 0.975) * np.sqrt(variances)
+    named = table.filter(["label", "study"]).astype(object).fillna("")
+    labels = [place(table, row) for row in table.index] if named.empty else named.iloc[:, 0]
+    reach = t_margin(np.sqrt(variances), np.inf)
     ends = {"low": estimates - reach, "high": estimates + reach}
     return pd.DataFrame({"label": list(map(str, labels)), "estimate": estimates, **ends})
-
-
-def _notes(studies: int, small_sample: bool) -> Iterator[str]:
-    if studies < _FEW_STUDIES and not small_sample:
-        yield f"With {studies} studies, normal intervals tend to be too narrow; try --small-sample."

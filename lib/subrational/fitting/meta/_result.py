@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from subrational.fitting.meta._design import DesignMatrix
-from subrational.stats import Estimate
+from subrational.errors import SubrationalError, check_choice, check_number
+from subrational.fitting._rows import Array
+from subrational.fitting.meta._table import design_matrix
+from subrational.stats import t_margin
 
 if TYPE_CHECKING:
     import altair as alt
+
+_MOST_DRAWN = 1000
 
 
 class Pooled(NamedTuple):
@@ -23,20 +26,31 @@ class Pooled(NamedTuple):
     high: float
 
 
-@dataclass(frozen=True)
-class Regression:
+class Regression(NamedTuple):
     """The fitted coefficients, which are on a design that `rescale` has centred and scaled."""
 
-    design: DesignMatrix
-    rescale: NDArray[np.float64]
-    coefficients: NDArray[np.float64]
-    covariance: NDArray[np.float64]
-    critical: float
+    moderators: pd.DataFrame
+    rescale: Array
+    coefficients: Array
+    covariance: Array
+    freedom: float
 
-    def combine(self, row: NDArray[np.float64]) -> Pooled:
+    def at(self, values: dict[str, Any]) -> Pooled:
+        if values and self.moderators.empty:
+            raise SubrationalError("This analysis has no moderators.")
+        moved = self.moderators.copy()
+        for name, value in values.items():
+            if moved[check_choice("moderator", name, moved)].dtype == "category":
+                moved.loc[:, name] = check_choice(name, str(value), moved[name].cat.categories)
+            else:
+                moved[name] = check_number(name, value)
+        return self.combine(design_matrix(moved).mean().to_numpy())
+
+    def combine(self, row: Array) -> Pooled:
         row = row @ self.rescale
         value, se = float(row @ self.coefficients), float(np.sqrt(row @ self.covariance @ row))
-        return Pooled(value, se, value - self.critical * se, value + self.critical * se)
+        reach = float(t_margin(se, self.freedom))
+        return Pooled(value, se, value - reach, value + reach)
 
 
 @dataclass(frozen=True)
@@ -78,13 +92,38 @@ class MetaAnalysis:
 
     def at(self, /, **moderators: Any) -> Pooled:
         """The pooled figure at these moderator values, with the others at their means."""
-        return self._regression.combine(self._regression.design.row(moderators))
+        return self._regression.at(moderators)
 
     def forest(self) -> "alt.LayerChart":
         """A forest plot: each estimate with its interval and weight, above the pooled one."""
-        from subrational.fitting.meta._forest import forest
+        import altair as alt
 
-        return forest(self.rows, Estimate(self.estimate, self.low, self.high))
+        from subrational.charts import KINDS
+
+        if (count := len(self.rows)) > _MOST_DRAWN:
+            raise SubrationalError(f"A forest plot holds {_MOST_DRAWN:,} rows, not {count:,}.")
+        pooled = {"label": "Pooled", "estimate": self.estimate, "low": self.low, "high": self.high}
+        # Rows are placed by number, so that two with one label stay apart.
+        rows = pd.concat([self.rows, pd.DataFrame([pooled])]).assign(place=range(count + 1))
+        # One vast interval would squeeze the rest to dots, so it may run off the edge.
+        reach = 3 * float((rows["high"] - rows["low"]).median())
+        left = max(rows["low"].min(), min(rows["estimate"].min() - reach, self.low))
+        right = min(rows["high"].max(), max(rows["estimate"].max() + reach, self.high))
+        scale = alt.Scale(domain=[float(left), float(right)], zero=False, clamp=True)
+        x = alt.X("estimate:Q", title="Estimate and 95% interval", scale=scale).axis(tickCount=6)
+        base = alt.Chart(rows).encode(alt.Y("place:O", axis=None))
+        total = base.transform_filter(alt.datum.place == count)
+        weights = alt.Size("weight:Q", legend=None, scale={"range": [15, 150], "clamp": True})
+        layers = [
+            alt.Chart(rows.tail(1)).mark_rule(color=KINDS["theory"], strokeDash=[4, 3]).encode(x),
+            base.mark_rule(color=KINDS["theory"]).encode(x="low:Q", x2="high:Q"),
+            base.transform_filter(alt.datum.place < count)
+            .mark_square(color=KINDS["archive"], opacity=1)
+            .encode(x, size=weights, tooltip=["label", "estimate", "low", "high", "weight"]),
+            total.mark_point(shape="diamond", size=200, color=KINDS["people"]).encode(x),
+            base.mark_text(align="right", dx=-8, limit=260).encode(x=alt.value(0), text="label:N"),
+        ]
+        return alt.LayerChart(layer=layers).properties(width=380, height=alt.Step(18))
 
     def to_dict(self) -> dict[str, Any]:
         """What `subrational meta --json` prints."""

@@ -53,15 +53,13 @@ class ProspectAnswers:
     def respondents(self) -> int:
         return int(self.respondent.max()) + 1
 
-    def totals(self, respondent_weights: Array | None = None) -> tuple[Array, Array]:
+    def totals(self, draws: NDArray | None) -> tuple[Array, Array]:
         """Each question's number of answers and their mean, for each row of respondent weights."""
         from scipy.sparse import csr_array
 
-        if respondent_weights is None:
-            respondent_weights = np.ones((1, self.respondents))
+        draws = np.ones((1, self.respondents)) if draws is None else draws
         cells = (self.respondent, self.question)
-        counts = respondent_weights @ csr_array((self.count, cells))
-        sums = respondent_weights @ csr_array((self.count * self.answer, cells))
+        counts, sums = (draws @ csr_array((self.count * x, cells)) for x in (1, self.answer))
         return counts, np.divide(sums, counts, out=np.zeros_like(sums), where=counts > 0)
 
 
@@ -78,14 +76,20 @@ def read_answers(table: pd.DataFrame) -> ProspectAnswers:
         raise SubrationalError(f"{error} {_LAYOUTS}") from None
 
     lotteries = np.stack([_lottery(table, prefix) for prefix in prefixes], axis=1)
-    answer = _choices(table) if are_choices else _sure_amounts(table, lotteries[:, 0])
+    best, worst, chance = lotteries[:, 0].T
+    if are_choices:
+        answer = (label_column(table, "choice", ["A", "B"]) == "B").to_numpy(dtype=float)
+    else:
+        answer = numbers(table, "certainty_equivalent")
+        outside = ~np.isclose(answer, answer.clip(worst, best), rtol=1e-9, atol=0)
+        rule = "it must lie between its lottery's outcomes (write a loss as a negative number)"
+        refuse(table, outside, "certainty_equivalent", rule)
     count = _counts(table)
     names = label_column(table, "respondent") if "respondent" in table else np.zeros(len(table))
     counted = count > 0
     if not counted.any():
         raise TooLittleData("Too little data: the table holds no answer.")
 
-    best, worst, chance = lotteries[:, 0].T
     break_even = (answer == 0) & (best > 0) & (worst < 0) & (not are_choices)
     answer = np.where(break_even, chance * best, answer)
     lotteries[break_even, 0, 0] = 1
@@ -109,19 +113,6 @@ def _lottery(table: pd.DataFrame, prefix: str) -> Array:
     first, second = np.where(chance == 0, second, first), np.where(chance == 1, first, second)
     of_best = np.where(first == second, 1, np.where(first > second, chance, 1 - chance))
     return np.column_stack([np.maximum(first, second), np.minimum(first, second), of_best])
-
-
-def _choices(table: pd.DataFrame) -> Array:
-    return (label_column(table, "choice", ["A", "B"]) == "B").to_numpy(dtype=float)
-
-
-def _sure_amounts(table: pd.DataFrame, lottery: Array) -> Array:
-    amount = numbers(table, "certainty_equivalent")
-    best, worst, _ = lottery.T
-    slack = 1e-9 * np.abs(amount)
-    rule = "it must lie between its lottery's outcomes (write a loss as a negative number)"
-    refuse(table, (amount < worst - slack) | (amount > best + slack), "certainty_equivalent", rule)
-    return amount
 
 
 def _counts(table: pd.DataFrame) -> Array:

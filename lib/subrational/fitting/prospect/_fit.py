@@ -4,21 +4,15 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_flag, check_number, check_whole
 from subrational.fitting._rows import Array
 from subrational.fitting.prospect._answers import TooLittleData, check_respondents, read_answers
-from subrational.fitting.prospect._intervals import confounded, mirrored, profile, resampled
-from subrational.fitting.prospect._model import (
-    BOUNDS,
-    PARAMETERS,
-    SENSITIVITY,
-    ProspectModel,
-    Shared,
-)
-from subrational.fitting.prospect._result import Parameter, ProspectFit
-from subrational.fitting.prospect._search import best_point
+from subrational.fitting.prospect._model import BOUNDS, SENSITIVITY, ProspectModel, Shared
+from subrational.fitting.prospect._result import PARAMETERS, Parameter, ProspectFit
+from subrational.fitting.prospect._search import best_point, profile, resampled
+from subrational.stats import t_margin
 from subrational.theory.prospect import WEIGHTINGS, ProspectTheory
 
 _FEWEST_RESAMPLES = 100
@@ -85,18 +79,17 @@ def fit_prospect(
     _check_enough(model)
 
     point, least = best_point(model)
-    twofold = mirrored(model, point)
+    mirrored = _mirrored(model, point)
     # Such a parameter has no slope at 1, which would hide what it is confounded with.
-    flat, rank = confounded(model, np.where(twofold, np.log(0.5), point))
+    flat, rank = _confounded(model, np.where(mirrored, np.log(0.5), point))
     quality, rise = _quality(model, point, least, rank)
     parameters = {name: _not_fitted(model, name) for name in PARAMETERS}
-    hidden = {SENSITIVITY} if model.has_trade_offs else {SENSITIVITY, "lambda"}
-    places = [i for i, name in enumerate(model.free) if name not in hidden and not flat[i]]
-    places = [place for place in places if not twofold[place]]
-    for place in np.flatnonzero(twofold & ~flat):
+    for place in np.flatnonzero(mirrored & ~flat):
         found = np.exp(point[place])
         note = f"With only even chances, the best value, {found:.2f}, fits as its reciprocal does."
         parameters[model.free[place]] = Parameter("unidentified", note=note)
+    asked = [n for n in PARAMETERS if n in model.free and (n != "lambda" or model.has_trade_offs)]
+    places = np.flatnonzero(np.isin(model.free, asked) & ~flat & ~mirrored).tolist()
     wide, level = profile(model, point, least, places, rise * np.array([1, _EQUALLY_WELL]))
     bootstrap = resamples > 0 and answers.respondents > 1
     drawn = resampled(model, point, resamples, seed) if bootstrap else np.c_[point, point]
@@ -108,13 +101,12 @@ def fit_prospect(
     for name, twin in model.tied.items():
         if model.has_losses:
             parameters[name] = Parameter("assumed", parameters[twin].value, note=f"Tied to {twin}.")
-    loose = _loose(model, parameters)
+    loose = tuple(n for n in asked if not parameters[n].high <= _WIDEST_RATIO * parameters[n].low)
+    curves = at["alpha"], at["beta"], at["lambda"], at["gamma"], at["delta"]
     return ProspectFit(
         method="choice" if answers.are_choices else "certainty_equivalent",
         parameters=parameters,
-        theory=ProspectTheory(
-            at["alpha"], at["beta"], at["lambda"], at["gamma"], at["delta"], weighting
-        ),
+        theory=ProspectTheory(*curves, weighting),
         quality=quality,
         answers=float(answers.count.sum()),
         respondents=answers.respondents if bootstrap else 0,
@@ -137,6 +129,31 @@ def _check_enough(model: ProspectModel) -> None:
         )
 
 
+def _confounded(model: ProspectModel, point: Array) -> tuple[NDArray[np.bool_], int]:
+    """Which parameters can change, alone or together, with no prediction changing; and the rank."""
+    nudges = 1e-5 * np.eye(len(point))
+    with np.errstate(all="ignore"):
+        above, below = model.predict(point + nudges), model.predict(point - nudges)
+        jacobian = np.nan_to_num(above - below, posinf=0, neginf=0).T
+    # Each question counts alike, unless it is so nearly unmoved that its slopes are rounding.
+    lengths = np.linalg.norm(jacobian, axis=1, keepdims=True)
+    moved = lengths[:, 0] > 1e-8 * np.abs(above[0])
+    rows = np.vstack([jacobian[moved] / lengths[moved], np.zeros((len(point), len(point)))])
+    _, strengths, directions = np.linalg.svd(rows, full_matrices=False)
+    flat = strengths <= 1e-7 * strengths[0]
+    return np.linalg.norm(directions[flat], axis=0) > 1e-3, int((~flat).sum())
+
+
+def _mirrored(model: ProspectModel, point: Array) -> NDArray[np.bool_]:
+    """Which weighting parameters predict the same at 2 as at 1/2, though not as at 1."""
+    weights = np.isin(model.free, ["gamma", "delta"])
+    with np.errstate(all="ignore"):
+        half, one, two = (
+            model.predict(np.where(np.diag(weights), np.log(x), point)) for x in (0.5, 1, 2)
+        )
+    return np.isclose(half, two, atol=0).all(axis=1) & ~np.isclose(one, two, atol=0).all(axis=1)
+
+
 def _quality(
     model: ProspectModel, point: Array, least: float, rank: int
 ) -> tuple[dict[str, float], float]:
@@ -151,11 +168,11 @@ def _quality(
             "mcfadden_r2": float(1 - least / (2 * total * np.log(2))),
             SENSITIVITY: at[SENSITIVITY].item() / unit if SENSITIVITY in model.free else 1.0,
         }
-        return quality, ndtri(0.975) ** 2
+        return quality, t_margin(1, np.inf) ** 2
     errors = answers.answer - model.predict(point[None])[0, answers.question]
     squares = float(answers.count @ errors**2)
     variance = max(squares / model.stake**2 / (total - rank), 1e-14)
-    return {"rmse": (squares / total) ** 0.5}, variance * stdtrit(total - rank, 0.975) ** 2
+    return {"rmse": (squares / total) ** 0.5}, variance * t_margin(1, total - rank) ** 2
 
 
 def _not_fitted(model: ProspectModel, name: str) -> Parameter:
@@ -193,17 +210,6 @@ def _hanging_on_a_bound(parameters: Mapping[str, Parameter]) -> Iterator[tuple[s
             for name in (*side, "lambda"):
                 if parameters[name].identified:
                     yield name, Parameter("unidentified", note=note)
-
-
-def _loose(model: ProspectModel, parameters: Mapping[str, Parameter]) -> tuple[str, ...]:
-    """The parameters that the questions bear on, but that the answers hardly narrow."""
-    asked = [name for name in PARAMETERS if name in model.free]
-    return tuple(
-        name
-        for name in asked
-        if (name != "lambda" or model.has_trade_offs)
-        and not parameters[name].high <= _WIDEST_RATIO * parameters[name].low
-    )
 
 
 def _notes(

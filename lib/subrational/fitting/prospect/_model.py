@@ -1,6 +1,5 @@
 """What prospect theory predicts of each question, for many parameter sets at once."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -12,12 +11,11 @@ from subrational.fitting._rows import Array
 from subrational.fitting.prospect._answers import ProspectAnswers, read_answers
 from subrational.theory.prospect import ProspectTheory, weight
 
-PARAMETERS = ("alpha", "beta", "gamma", "delta", "lambda")
 SENSITIVITY = "sensitivity"
-GAIN_TWINS = {"beta": "alpha", "delta": "gamma"}
+_GAIN_TWINS = {"beta": "alpha", "delta": "gamma"}
 Shared = bool | Literal["curvature"] | None
-
-_LINEAR = ProspectTheory(alpha=1, beta=1, gamma=1, delta=1)
+_LINEAR = ProspectTheory(1, 1, 1, 1, 1)
+_NUDGE = 1e-7
 
 BOUNDS = {
     **dict.fromkeys(("alpha", "beta", "gamma", "delta"), (0.01, 4.0)),
@@ -26,7 +24,7 @@ BOUNDS = {
 }
 
 
-class Side:
+class _Side:
     """The gains of some lotteries, or the sizes of their losses, valued without loss aversion.
 
     Value is the gains' worth less lambda times the losses' worth. Powers and weights are taken
@@ -45,38 +43,22 @@ class Side:
         return near + on_far * (felt[:, self._far] - near)
 
 
-def sides(answers: ProspectAnswers) -> tuple[Side, Side]:
-    best, worst, chance = np.moveaxis(answers.lotteries, -1, 0)
-    return Side(best, worst, chance), Side(-worst, -best, 1 - chance)
-
-
 class ProspectModel:
-    """The fit's free parameters and its deviance. A point holds the logs of the free parameters.
-
-    Args:
-        shared: whether losses take the exponent and the weighting of gains. None does so unless
-            there are both lotteries without a loss and lotteries without a gain to tell them apart.
-            "curvature" gives them the exponent alone.
-    """
+    """The fit's free parameters and its deviance. A point holds the logs of the free parameters."""
 
     def __init__(
-        self,
-        answers: ProspectAnswers,
-        weighting: str,
-        noise: bool,
-        shared: Shared,
-        fixed: Mapping[str, float],
+        self, answers: ProspectAnswers, weighting: str, noise: bool, shared: Shared, fixed: dict
     ) -> None:
         self.answers, self.weighting, self.fixed = answers, weighting, fixed
-        self._gains, self._losses = sides(answers)
-        best, worst, _ = np.moveaxis(answers.lotteries, -1, 0)
+        best, worst, chance = np.moveaxis(answers.lotteries, -1, 0)
+        self._gains, self._losses = _Side(best, worst, chance), _Side(-worst, -best, 1 - chance)
         self.has_gains, self.has_losses = bool((best > 0).any()), bool((worst < 0).any())
         self.has_trade_offs = bool(((best > 0).any(axis=1) & (worst < 0).any(axis=1)).any())
         both = self.has_gains and self.has_losses
         if shared is None:
             risky = best > worst
             shared = both and not ((risky & (worst >= 0)).any() and (risky & (best <= 0)).any())
-        twins = {"beta": "alpha"} if shared == "curvature" else GAIN_TWINS if shared else {}
+        twins = {"beta": "alpha"} if shared == "curvature" else _GAIN_TWINS if shared else {}
         self.tied = {name: twin for name, twin in twins.items() if name not in fixed}
         matters = {
             **{name: self.has_gains or name in twins.values() for name in ("alpha", "gamma")},
@@ -118,6 +100,12 @@ class ProspectModel:
         dollars = size ** np.where(good, 1 / at["alpha"], 1 / at["beta"])
         return np.sign(worth) * dollars * np.where(matched, self.answers.lotteries[:, 0, 2], 1)
 
+    def slopes(self, points: Array, predicted: Array) -> Array:
+        """The derivative of each prediction, by point, parameter and question."""
+        nudged = (points[:, None] + _NUDGE * np.eye(len(self.free))).reshape(-1, len(self.free))
+        changes = self.predict(nudged).reshape(*points.shape, -1) - predicted[:, None]
+        return np.nan_to_num(changes / _NUDGE, posinf=0, neginf=0)
+
     def deviance(self, predicted: Array, counts: Array, means: Array) -> Array:
         """Twice the negative log-likelihood, or the squared error of each question's mean."""
         if self.answers.are_choices:
@@ -147,15 +135,14 @@ def loss_aversion_bounds(
     answers = read_answers(table)
     if not answers.are_choices:
         raise SubrationalError("Bounds on lambda need choices, not certainty equivalents.")
-    shapes = ((theory.alpha, theory.gamma), (theory.beta, theory.delta))
-    towards_chosen = 2 * answers.answer - 1
+    best, worst, chance = np.moveaxis(answers.lotteries[answers.question], -1, 0)
+    # What the chosen lottery adds to the other's worth, by its gains alone and by its losses alone.
     more_gain, more_loss = (
-        np.diff(side.worth(np.array([[exponent]]), np.array([[distortion]]), theory.weighting))[
-            0, answers.question, 0
-        ]
-        * towards_chosen
-        for side, (exponent, distortion) in zip(sides(answers), shapes, strict=True)
+        np.diff(abs(theory.evaluate(part(best, 0), part(worst, 0), chance)))[:, 0]
+        * (2 * answers.answer - 1)
+        for part in (np.maximum, np.minimum)
     )
+    more_loss /= theory.loss_aversion
     took, passed = (more_gain > 0) & (more_loss > 0), (more_gain < 0) & (more_loss < 0)
     low = (more_gain[passed] / more_loss[passed]).max(initial=0)
     high = (more_gain[took] / more_loss[took]).min(initial=np.inf)

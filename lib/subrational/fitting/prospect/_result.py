@@ -10,6 +10,7 @@ import pandas as pd
 from subrational.errors import check_choice
 from subrational.theory.prospect import ProspectTheory
 
+PARAMETERS = ("alpha", "beta", "gamma", "delta", "lambda")
 _COLUMNS = ["parameter", "estimate", "low", "high", "status", "note"]
 
 
@@ -62,8 +63,7 @@ class ProspectFit:
 
     def table(self) -> pd.DataFrame:
         """A row for each parameter: `parameter, estimate, low, high, status, note`."""
-        items = self.parameters.items()
-        rows = [(name, p.value, p.low, p.high, p.status, p.note) for name, p in items]
+        rows = [(n, p.value, p.low, p.high, p.status, p.note) for n, p in self.parameters.items()]
         return pd.DataFrame(rows, columns=_COLUMNS)
 
     def to_dict(self) -> dict[str, Any]:

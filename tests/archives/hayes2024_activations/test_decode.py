@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from subrational.archives.hayes2024_activations import decode, payout_alone
 from subrational.envs.bandit import TASKS
-from subrational.experiments.bandit_bias.hidden_states.decode import decode, payout_alone
 
 TASK = TASKS[3]
 PAIRS = TASK.draw(30, np.random.default_rng(0)).options[:, 60:]
@@ -14,7 +14,7 @@ def gap(values):
 
 def read(planted, width=20):
     units = np.random.default_rng(1).normal(size=(30, 28, width)) + 5 * planted[..., None]
-    found = decode(TASK, PAIRS, units, gap(TASK.means) > 0, shuffles=20)
+    found = decode(PAIRS, units, gap(TASK.means) > 0, shuffles=20)
     return found.set_index(["reader", "value"])["accuracy"]
 
 
@@ -35,7 +35,7 @@ def test_more_units_than_trials_do_not_help_on_unseen_histories():
 
 
 def test_layers_that_hold_only_the_payout_can_give_the_rank_away():
-    found = payout_alone(TASK, PAIRS, 0.85).sort_values("tuning_width")
+    found = payout_alone(PAIRS, 0.85).sort_values("tuning_width")
     assert found["absolute"].tolist() == pytest.approx([0.85] * len(found), abs=0.01)
     sharp, *_, broad = found["relative"]
     assert sharp > 0.75

@@ -4,27 +4,22 @@ import pandas as pd
 
 from subrational import llm
 from subrational.archives import summaries
-from subrational.archives.hayes2024.checks._claims import (
-    ALL_FOUR,
-    GEMMA,
-    RATE,
+from subrational.archives.hayes2024._claims import (
     chat_cells,
     claims,
-    comparisons_less_standard,
+    effect_in,
     hidden_state_scores,
 )
 from subrational.claims import Checks, Finding, Target, Trial
-from subrational.experiments.bandit_bias.runs import card_scores, run_scores
-from subrational.fitting.bandit import CELL, EXCESS
+from subrational.experiments.bandit_bias.runs import on_card, run_scores
+from subrational.fitting.bandit import EXCESS
 from subrational.page import comparison
 from subrational.stats import Estimate, t_interval
 
-__all__ = ["ALL_FOUR", "GEMMA"]
-
-_CHAPTER = "bandit_bias"
+_CHAPTER, _TRAINING = "bandit_bias", "training accuracy"
 _MEASURES = {
     EXCESS: "points of relative choice rate above a payout maximiser's",
-    "training accuracy": "points of training accuracy that comparisons add",
+    _TRAINING: "points of training accuracy that comparisons add",
     "transfer accuracy": "points of transfer accuracy that comparisons add, scored by payout",
 }
 
@@ -33,8 +28,6 @@ def findings(model: str | None = None, *, from_archive: bool = False) -> list[Fi
     checks = Checks("Hayes et al. (2024)", claims(from_archive=from_archive))
     cells = chat_cells(summaries(_CHAPTER, from_archive)["measures"])
     subjects = _subjects(model)
-    excess = (cells[RATE] - cells["ideal"]).groupby([cells["task"], cells["agent"]]).mean()
-    gains = comparisons_less_standard(cells.set_index(CELL)["training accuracy"])
     ours = {name: claim.estimate.value for name, claim in checks.items()}
     probe, payout_alone = hidden_state_scores()
     wins = checks["relative_models_win_cell"].estimate
@@ -42,7 +35,8 @@ def findings(model: str | None = None, *, from_archive: bool = False) -> list[Fi
     def points(name: str) -> str:
         return _points(checks[name].estimate)
 
-    def over_models(name: str, by_cell: pd.Series) -> str:
+    def over_models(name: str, measure: str) -> str:
+        by_cell = effect_in(cells[measure])
         positive = (by_cell.groupby("agent").mean() > 0).sum()
         return (
             f"{points(name)} over the four models, and is positive for {positive} of them. With "
@@ -64,7 +58,7 @@ def findings(model: str | None = None, *, from_archive: bool = False) -> list[Fi
             "relative_value_bias",
             "Like people, chat models favour a slot machine for having won its group.",
             "Their relative choice rate, less a payout maximiser's, is "
-            f"{over_models('bias_both', excess)} It is {100 * ours['bias_standard']:+.1f} with the "
+            f"{over_models('bias_both', EXCESS)} It is {100 * ours['bias_standard']:+.1f} with the "
             f"standard prompt, and {100 * ours['bias_comparisons']:+.1f} with comparisons. In "
             f"Task 1, people's is {points('people_task1')}.",
             "bias_(both|standard|comparisons)|people_|comparisons_bias",
@@ -75,10 +69,10 @@ def findings(model: str | None = None, *, from_archive: bool = False) -> list[Fi
         checks.finding(
             "comparisons_help_training",
             "Saying which machine paid more helps a model while it trains.",
-            f"The change in training accuracy is {over_models('comparisons_training', gains)}",
+            f"The change in training accuracy is {over_models('comparisons_training', _TRAINING)}",
             "comparisons_training",
             decided_by="comparisons_training",
-            trials=tried("training accuracy", 1),
+            trials=tried(_TRAINING, 1),
         ),
         checks.finding(
             "comparisons_hurt_transfer",
@@ -136,7 +130,7 @@ def _subjects(model: str | None) -> dict[str, pd.DataFrame]:
     found = {}
     for name in [str(model)] if chosen else comparison.CONTROLS:
         if name not in llm.models(_CHAPTER) and name in llm.models("card"):
-            found[name] = card_scores(name)
+            found[name] = run_scores(on_card(name))
         elif chosen or name in llm.models(_CHAPTER):
             found[name] = run_scores(llm.load(_CHAPTER, name))
     return found
@@ -144,20 +138,13 @@ def _subjects(model: str | None) -> dict[str, pd.DataFrame]:
 
 def _trial(name: str, scores: pd.DataFrame, cells: pd.DataFrame, measure: str, side: int) -> Trial:
     """The effect to match is that of the paper's models, in the tasks and prompts played."""
-    rows = scores[(scores["measure"] == measure) & scores["prompt"].isin(cells["prompt"])]
-    if measure == EXCESS:
-        runs = rows.groupby(["task", "run"])["value"].mean()
-        theirs = cells[RATE] - cells["ideal"]
-        matched = theirs.groupby([cells["task"], cells["prompt"]]).mean()
-        played = matched.reindex(pd.MultiIndex.from_frame(rows[["task", "prompt"]]))
-    else:
-        by_prompt = rows.set_index(["task", "run", "prompt"])["value"]
-        runs = comparisons_less_standard(by_prompt).dropna()
-        theirs = comparisons_less_standard(cells.set_index(CELL)[measure])
-        played = theirs.groupby("task").mean().reindex(runs.index.get_level_values("task"))
+    rows = scores.query("measure == @measure and prompt in ['standard', 'comparisons']")
+    rows = rows.join(cells[measure].groupby(["task", "prompt"]).mean(), on=["task", "prompt"])
+    by_run = rows.set_index(["task", "run", "prompt"])
+    runs, played = (effect_in(by_run[column].rename(measure)) for column in ("value", measure))
     effect, where, why = played.mean(), "with the same tasks and prompts", ""
     if not side * effect > 0:
-        effect, where = theirs.mean(), "over all tasks"
+        effect, where = effect_in(cells[measure]).mean(), "over all tasks"
         why = "the paper's own models show no such effect in the tasks that it played"
     if runs.empty:
         why = "it has too few readable answers to the prompts that this needs"
