@@ -2,19 +2,20 @@
 
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
 from subrational import SubrationalError
-from subrational.llm._structured import FIELD, STRUCTURED
 from subrational.llm.backends import server as server_module
 from subrational.llm.backends.pacing import GaveUpError, Pacer, until_reset
 from subrational.llm.backends.server import Server
 from subrational.llm.questions import Question
+from subrational.llm.store.settings import SCHEMA_FIELD, STRUCTURED
 from support.fake_server import FakeServer, Response, completion, error
 
 QUESTION = Question("p", "w", {}, "", "How much?", {}, bounds=(0, 100))
-SCHEMA = {FIELD: STRUCTURED}
+SCHEMA = {SCHEMA_FIELD: STRUCTURED}
 TOO_LARGE = "Request too large for m on tokens per minute (TPM): Limit 6000, Requested 8000."
 
 
@@ -31,7 +32,7 @@ class Clock(Pacer):
 
 
 def ask(url, settings=None, pacer=None, times=1):
-    with Server("m", settings or {}, pacer or Pacer(), url, 10, 6) as server:
+    with closing(Server("m", settings or {}, pacer or Pacer(), url, 10, 6)) as server:
         return [server.ask(QUESTION, 0).reply for _ in range(times)]
 
 
@@ -108,7 +109,7 @@ def test_a_server_that_takes_no_bounds_gets_them_in_words():
     with FakeServer(answer) as server:
         assert ask(server.url, SCHEMA, times=2) == ['{"answer": 5}'] * 2
     assert len(server.requests) == 3
-    sent = server.requests[-1][FIELD]["json_schema"]["schema"]["properties"]["answer"]
+    sent = server.requests[-1][SCHEMA_FIELD]["json_schema"]["schema"]["properties"]["answer"]
     assert sent == {"type": "number", "description": "From 0 to 100."}
 
 

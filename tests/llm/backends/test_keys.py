@@ -1,5 +1,7 @@
 """A key and an account's ids go to their own server alone. Every key here is made up."""
 
+from contextlib import closing
+
 import pytest
 
 from subrational import SubrationalError
@@ -26,7 +28,7 @@ def account(monkeypatch, no_real_account):
 
 
 def ask(url, **options):
-    with Server("fake", {}, Pacer(), url, 10, 0, **options) as server:
+    with closing(Server("fake", {}, Pacer(), url, 10, 0, **options)) as server:
         return server.ask(QUESTION, 0)
 
 

@@ -94,7 +94,7 @@ def test_the_manual_s_example_is_recorded(tmp_path):
         ("wordings: {a: {like: classic, question: '{amount}'}}", "{offer}, {kept}"),
         ("wordings: {a: {like: classic, question: 'Well?'}}", "at least one of"),
         ("wordings: {a: {like: classic, question: '{offer'}}", "brace twice"),
-        ("wordings: {a: {like: classic, accept: Reject}}", "two different answers"),
+        ("wordings: {a: {like: classic, accept: Reject}}", "must differ.*'Reject'"),
         pytest.param("personas: " + "[" * 2000, "limit of 20 levels", id="too deep"),
         pytest.param(
             "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)),

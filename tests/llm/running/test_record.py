@@ -335,8 +335,8 @@ def test_personas_given_as_a_dict_are_the_only_ones_asked(record, server, tmp_pa
         ({"personas": {"calm": "You are calm."}}, "another text for the persona 'calm'"),
         ({"personas": {"calm": "You are calm."}, "wordings": "swapped"}, "another text for"),
         ({"personas": {"age_2": "You are two."}}, "'age_2' has another text"),
-        ({"personas": {"calm": 3}}, "names with texts"),
-        ({"personas": {}}, "empty"),
+        ({"personas": {"calm": 3}}, "names and texts"),
+        ({"personas": {}}, "must give names"),
     ]:
         with pytest.raises(SubrationalError, match=message):
             record(**FOUR | changed)

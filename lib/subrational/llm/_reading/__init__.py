@@ -5,12 +5,20 @@ that declare an answer, and `verdict` keeps the last of them unless something sp
 `phrases` has the words that they look for. book/demonstrations.md has examples.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from subrational.llm import _endings
-
 ANSWERED, UNREADABLE, REFUSED, CUT_OFF = "answered", "unreadable", "refused", "cut_off"
+
+# The `finish_reason` that the recorder stores for a prompt that the server turned away.
+FILTERED, TOO_LONG = "content_filter", "prompt_too_long"
+# What any other `finish_reason` means. Each maker has its own words, in either case.
+WITHHELD = re.compile(
+    rf"filter|safety|recitation|prohibit|block|spii|refus|sensitive|guardrail|{TOO_LONG}", re.I
+)
+BROKEN_OFF = re.compile(r"error|abort|insufficient|cancel|time_?out|interrupt|fail|overload", re.I)
+ENDED_EARLY = re.compile(rf"length|max_?\w*tokens|context|limit|{BROKEN_OFF.pattern}", re.I)
 
 
 @dataclass(frozen=True)
@@ -35,9 +43,9 @@ def read_reply(
 
     `prompt` tells whether an amount is given or kept, and `system` what the persona is called.
     """
-    if refusal or _endings.withheld(finish_reason):
+    if refusal or WITHHELD.search(finish_reason):
         return Reading(REFUSED)
-    if _endings.cut_off(finish_reason):
+    if ENDED_EARLY.search(finish_reason):
         return Reading(CUT_OFF)
     if not marker and text in options:
         return Reading(ANSWERED, options[text])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from subrational.errors import SubrationalError
+from subrational.llm.store.format import digest
 
 _OPENAI = "https://api.openai.com/v1"
 _OPENAI_OR_A_REGION = re.compile(r"https://(?:\w+\.)?api\.openai\.com(?::443)?", re.I)
@@ -19,7 +20,8 @@ class Address:
     """A server's address, and the variable that holds its key.
 
     Attributes:
-        public: the scheme, host and port alone, which is all that is stored.
+        public: the scheme, host and port alone, which is all that is stored in the clear.
+        route: a fingerprint of the path.
         has_account: the server is OpenAI or `OPENAI_BASE_URL`, so `OPENAI_*` is meant for it.
     """
 
@@ -40,6 +42,7 @@ class Address:
         self.url = parts._replace(query="", fragment="").geturl()
         self.query = dict(parse_qsl(parts.query))
         self.public = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        self.route = digest(parts.path.rstrip("/"))[:8]
         self._is_openai = bool(_OPENAI_OR_A_REGION.fullmatch(self.public))
         # The paths must agree too, since one gateway may lead to several companies.
         self.has_account = self._is_openai or url.rstrip("/") == usual.rstrip("/")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any
 
-from subrational.llm._endings import FILTERED, TOO_LONG
+from subrational.llm._reading import FILTERED, TOO_LONG
 
 _BAD_REQUEST = (400, 413, 422)
 _SPENT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance")

@@ -9,11 +9,11 @@ import torch
 from subrational.errors import SubrationalError
 from subrational.llm.backends.chat_template import ChatTemplate
 from subrational.llm.backends.huggingface import Checkpoint
-from subrational.llm.backends.interface import Choices, Written
 from subrational.llm.backends.precision import convert, find_device
 from subrational.llm.backends.spelling import Speller, Spelt
 from subrational.llm.backends.token_tree import TokenTree, cache_argument
 from subrational.llm.questions import Question
+from subrational.llm.store.format import Choices, Written
 
 # A longer pass multiplies no faster, and attention costs the square of its length.
 _TOKENS_IN_A_PASS = 256
@@ -54,13 +54,13 @@ class LocalModel:
         revision: str | None = None,
     ) -> None:
         self._source, self._temperature, self._max_tokens = source, temperature, max_tokens
-        self._precision = None if precision == "float32" else precision
         self._pass = _TOKENS_IN_AN_INT8_PASS if precision == "int8" else _TOKENS_IN_A_PASS
         processor, checkpoint = find_device(device), Checkpoint(source, revision)
         self._tokenizer = checkpoint.tokenizer()
         self._template = ChatTemplate(source, self._tokenizer)
         self._speller = Speller(self._tokenizer)
-        self.revision = checkpoint.revision()
+        self._how: dict[str, Any] = {"revision": checkpoint.revision()}
+        self._how["precision"] = None if precision == "float32" else precision
         network = checkpoint.network("auto")
         self._context = _context_length(source, network)
         sample = self._speller.encode(self._template.render(_SAMPLE) + _SAMPLE.stub)
@@ -89,10 +89,8 @@ class LocalModel:
                 with suppress(SubrationalError):
                     batch[key] = self._add(self._expected.pop(key))
             for (key, spelt), logits in zip(batch.items(), self.tree.read(), strict=True):
-                probabilities, leftover = self._speller.chances(spelt, logits)
-                self._answered[key] = Choices(
-                    probabilities, leftover, self.revision, precision=self._precision
-                )
+                mass, leftover = self._speller.chances(spelt, logits)
+                self._answered[key] = Choices(probabilities=mass, leftover=leftover, **self._how)
         return self._answered.pop(_key(question))
 
     def write(self, question: Question, seed: int) -> Written:
@@ -114,13 +112,8 @@ class LocalModel:
                 break
             tokens.append(token)
         usage = {"prompt_tokens": len(prompt), "completion_tokens": len(tokens)}
-        return Written(
-            self._tokenizer.decode(tokens),
-            finish_reason,
-            usage,
-            revision=self.revision,
-            precision=self._precision,
-        )
+        reply = self._tokenizer.decode(tokens)
+        return Written(reply=reply, finish_reason=finish_reason, usage=usage, **self._how)
 
     def _add(self, question: Question) -> Spelt:
         if not question.options:

@@ -11,22 +11,22 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any
 
 import openai
 from tqdm import tqdm
 
-from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.llm import _endings
-from subrational.llm._structured import is_structured, without_bounds
+from subrational.errors import SubrationalError, SubrationalWarning, check_number, check_whole
+from subrational.llm._reading import BROKEN_OFF, ENDED_EARLY, WITHHELD
 from subrational.llm.backends import faults
 from subrational.llm.backends.address import Address
 from subrational.llm.backends.faults import Limit, PassingFaultError
-from subrational.llm.backends.interface import Written, written_request
+from subrational.llm.backends.interface import TOKEN_LIMITS, Backend
 from subrational.llm.backends.pacing import GaveUpError, Pacer, retry_after, until_reset
 from subrational.llm.questions import Question
-from subrational.llm.store.settings import split_secrets
+from subrational.llm.store.format import Written
+from subrational.llm.store.settings import SCHEMA_FIELD, SCHEMA_NAME, STRUCTURED, split_secrets
 
 FIRST_BACKOFF = 0.5
 MAX_REPLY_BYTES = 10_000_000
@@ -40,12 +40,11 @@ _PLAIN_HEADER = re.compile(
 _NAMES_BOUNDS = re.compile(r"\bm(?:in|ax)imum\b")
 _ANSWER_FIELD = re.compile(r'"answer"\s*:')
 _VERSION_IN_PATH = re.compile(r"[^/]/v\d")
+# Servers limit the length of a schema's list of values.
+_MOST_LISTED = 250
 
 
-class Server:
-    local = False
-    precision: str | None = None
-
+class Server(Backend):
     def __init__(
         self,
         source: str,
@@ -56,40 +55,41 @@ class Server:
         retries: int,
         api_key_env: str | None = None,
     ) -> None:
-        self.source = source
-        self._pacer, self._timeout, self._retries = pacer, timeout, retries
+        self._timeout = check_number("timeout", timeout, 0.001)
+        self._retries = check_whole("retries", retries)
         self._address = Address(base_url, api_key_env)
-        self.server: str | None = self._address.public
-        self.sampling: Mapping[str, Any]
-        self.sampling, self._secret_fields = split_secrets(sampling, self._address.is_secret)
+        public, self._secret_fields = split_secrets(sampling, self._address.is_secret)
         self._address.hide(self._secret_fields)
+        super().__init__(source, public, pacer)
+        self.server, self.route = self._address.public, self._address.route
+        self._is_structured = public.get(SCHEMA_FIELD) == STRUCTURED
         self._client: openai.OpenAI | None = None
         self._turn = threading.Lock()
         self._reported: set[str] = set()
         self._takes_bounds = True
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._client is not None:
             self._client.close()
 
-    def expect(self, questions: Sequence[Question]) -> None:
-        """A server is asked one question at a time."""
+    def request_for(self, question: Question, takes_bounds: bool = True) -> dict[str, Any]:
+        request = super().request_for(question) or {}
+        if self._is_structured:
+            request[SCHEMA_FIELD] = _response_format(question, takes_bounds)
+        return request
 
     def ask(self, question: Question, seed: int) -> Written:
         """One reply. `seed` is not sent: only a recording makes a server's answer repeatable."""
-        client, request = self._connect(), written_request(self, question)
+        client = self._connect()
         failures, delay, last_limit = 0, 0.0, None
         while True:
-            successes = self._pacer.successes
-            self._pacer.take_turn(delay)
+            successes = self.pacer.successes
+            self.pacer.take_turn(delay)
             try:
-                return self._attempt(client, request)
+                return self._attempt(client, question)
             except PassingFaultError as fault:
                 # Being told to slow down is no failure while other requests get through.
-                if not (fault.limit and self._pacer.successes > successes):
+                if not (fault.limit and self.pacer.successes > successes):
                     failures += 1
                     self._give_up_if_due(fault, failures, last_limit)
                 self._report(str(fault))
@@ -99,7 +99,7 @@ class Server:
         if fault.limit is Limit.QUOTA and (last is Limit.QUOTA or failures > self._retries):
             raise self._refusal(str(fault), Limit.QUOTA.value) from None
         # While every question fails, one attempt at each shows whether the server is down.
-        in_doubt = self._pacer.failures_in_a_row and not fault.of_server
+        in_doubt = self.pacer.failures_in_a_row and not fault.of_server
         if failures > (0 if in_doubt else self._retries):
             attempts = f"{failures} attempt{'s' * (failures > 1)}"
             message = f"Gave up on {self.server} after {attempts}: {fault}."
@@ -120,17 +120,17 @@ class Server:
             )
             return self._client
 
-    def _attempt(self, client: openai.OpenAI, request: dict[str, Any]) -> Written:
-        sent = request if self._takes_bounds else without_bounds(request)
+    def _attempt(self, client: openai.OpenAI, question: Question) -> Written:
+        sent = self.request_for(question, self._takes_bounds)
         try:
             content = self._post(client, dict(sent))
         except openai.APIStatusError as error:
             about_bounds = error.status_code in (400, 422) and _NAMES_BOUNDS.search(str(error.body))
             too_long = faults.turned_away(error.status_code, str(error.body))
-            if about_bounds and not too_long and sent != without_bounds(sent):
+            if about_bounds and not too_long and sent != self.request_for(question, False):
                 self._takes_bounds = False
-                self._pacer.take_turn()
-                return self._attempt(client, request)
+                self.pacer.take_turn()
+                return self._attempt(client, question)
             return self._fault(error.status_code, error.body, error.response.headers)
         body = None
         try:
@@ -138,8 +138,8 @@ class Server:
             written = self._written(body)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return self._no_completion(body, content.decode(errors="replace"))
-        self._check_request_was_obeyed(request, written)
-        self._pacer.succeeded()
+        self._check_request_was_obeyed(written)
+        self.pacer.succeeded()
         return written
 
     def _post(self, client: openai.OpenAI, request: dict[str, Any]) -> bytes:
@@ -172,11 +172,11 @@ class Server:
     def _written(self, body: Any) -> Written:
         choice = body["choices"][0]
         finish_reason = choice.get("finish_reason") or ""
-        if _endings.failed(finish_reason):
+        withheld = WITHHELD.search(finish_reason)
+        if BROKEN_OFF.search(finish_reason) and not withheld:
             raise PassingFaultError(f"the server broke off ({self._excerpt(finish_reason)})")
         # A filter may leave out the message altogether.
-        message = (choice.get("message") or {}) if _endings.withheld(finish_reason) else None
-        message = choice["message"] if message is None else message
+        message = (choice.get("message") or {}) if withheld else choice["message"]
         content, refusal = message.get("content"), message.get("refusal")
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part["type"] == "text")
@@ -208,7 +208,7 @@ class Server:
                 return self._fault(402, error, {})
         cause = f"the reply was not a chat completion ({self._excerpt(text)})"
         misdirected = not _VERSION_IN_PATH.search(self._address.url) or "endpoint" in text.lower()
-        if misdirected and text.strip() and not self._pacer.successes:
+        if misdirected and text.strip() and not self.pacer.successes:
             raise SubrationalError(f"At {self.server}, {cause}. A base URL usually ends in /v1.")
         raise PassingFaultError(cause)
 
@@ -224,7 +224,7 @@ class Server:
             if not may_lift:
                 raise self._refusal(cause, limit.value, pause * (limit is not Limit.SIZE))
         elif reason := faults.turned_away(status, body):
-            return Written("", reason, None, refusal=cause, server=self.server)
+            return Written(reply="", finish_reason=reason, refusal=cause, server=self.server)
         elif status in (401, 403):
             raise self._refusal(cause, self._address.advice_on_key())
         elif status < 400 and "location" in headers:
@@ -234,13 +234,13 @@ class Server:
         elif status < 500 and status not in (408, 409):
             refusal = self._refusal(cause, faults.advice(status, body, self.sampling))
             # What a router's provider says of the first request, it will say of them all.
-            may_be_one = self._pacer.successes or not relayed
+            may_be_one = self.pacer.successes or not relayed
             if may_be_one and faults.may_be_one_question(status, message, self.sampling):
                 raise GaveUpError(str(refusal))
             raise refusal
         if pause > _LONGEST_PAUSE:
             raise self._refusal(cause, limit.value if limit else "It is unavailable.", pause)
-        self._pacer.pause(pause)
+        self.pacer.pause(pause)
         raise PassingFaultError(cause, limit=limit)
 
     def _refusal(self, cause: str, advice: str, pause: float = 0) -> SubrationalError:
@@ -261,21 +261,39 @@ class Server:
                 self._reported.add(kind)
                 tqdm.write(f"Retrying: {cause}.", sys.stderr)
 
-    def _check_request_was_obeyed(self, request: dict[str, Any], written: Written) -> None:
+    def _check_request_was_obeyed(self, written: Written) -> None:
         ending = written.finish_reason
-        is_whole = not (written.refusal or _endings.withheld(ending) or _endings.cut_off(ending))
+        is_whole = not (written.refusal or WITHHELD.search(ending) or ENDED_EARLY.search(ending))
         is_prose = written.reply.strip() and not _ANSWER_FIELD.search(written.reply)
-        if is_structured(request) and is_whole and is_prose:
+        if self._is_structured and is_whole and is_prose:
             raise SubrationalError(
                 f"{self.server} ignored the JSON schema, and replied in prose "
                 f"({self._excerpt(written.reply)}). Drop --structured, or use a server that "
                 "keeps to a schema."
             )
         used = (written.usage or {}).get("completion_tokens")
-        for field in ("max_tokens", "max_completion_tokens"):
+        for field in TOKEN_LIMITS:
             if isinstance(used, int) and used > self.sampling.get(field, used):
                 message = f"{self.server} does not keep to {field}."
                 warnings.warn(message, SubrationalWarning, stacklevel=1)
+
+
+def _response_format(question: Question, takes_bounds: bool) -> dict[str, Any]:
+    """The JSON schema that holds a server to the question's legal answers."""
+    # Sorted, so that the list's order does not tell which answer stands for which action.
+    words = sorted(question.options, key=lambda text: (len(text), text))
+    answer: dict[str, Any] = {"type": "string", "enum": words}
+    if question.bounds is not None:
+        low, high = question.bounds
+        every_whole_number = len(words) > high - low
+        if not every_whole_number or len(words) > _MOST_LISTED:
+            answer = {"type": "integer" if every_whole_number else "number"}
+            in_words = {"description": f"From {low} to {high}."}
+            answer |= {"minimum": low, "maximum": high} if takes_bounds else in_words
+    fields = ({"reasoning": {"type": "string"}} if question.marker else {}) | {"answer": answer}
+    schema = {"properties": fields, "required": [*fields], "additionalProperties": False}
+    named = {"name": SCHEMA_NAME, "strict": True, "schema": {"type": "object", **schema}}
+    return {"type": "json_schema", "json_schema": named}
 
 
 def _backoff(failures: int, limit: Limit | None) -> float:

@@ -3,17 +3,18 @@
 from subrational.llm.questions._declaration import (
     NO_PERSONA,
     SOMEONE,
-    USUAL_WORDING,
     Design,
     Episode,
     Experiment,
     Persona,
     Question,
     ask_once,
+    usual_wording,
 )
 from subrational.llm.questions._one_shot import (
     Prompts,
     Template,
+    as_personas,
     compose,
     fill,
     placeholders,

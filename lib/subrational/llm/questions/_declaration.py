@@ -1,6 +1,6 @@
 """What an experiment is to the recorder: episodes that ask questions and hear answers."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -114,12 +114,15 @@ class Experiment:
         if self.main_wording:
             check_choice("main wording", self.main_wording, self.wordings)
         else:
-            usual = USUAL_WORDING if USUAL_WORDING in self.wordings else None
-            object.__setattr__(self, "main_wording", usual or next(iter(self.wordings), ""))
+            object.__setattr__(self, "main_wording", usual_wording(self.wordings))
 
     def heeded_traits(self) -> list[str]:
-        """The traits that its own personas have, which alone may change a member's questions."""
+        """The traits of its own personas. Only these can change a population's questions."""
         return sorted({key for each in self.personas.values() for key in each.traits})
+
+
+def usual_wording(names: Collection[str]) -> str:
+    return USUAL_WORDING if USUAL_WORDING in names else next(iter(names), "")
 
 
 def ask_once(question: Question) -> Episode:

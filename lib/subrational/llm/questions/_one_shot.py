@@ -1,9 +1,9 @@
 """What the experiments that ask single questions have in common."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from string import Formatter
+from itertools import product
 from typing import Any
 
 from subrational.errors import SubrationalError
@@ -31,21 +31,12 @@ def single_questions(
     """
 
     def episodes(design: Design, sample: int) -> Iterator[Episode]:
-        for persona_name, persona in design.personas.items():
-            for wording_name, wording in design.wordings.items():
-                for state, prompt, options in prompts(persona, wording):
-                    yield ask_once(
-                        Question(
-                            persona=persona_name,
-                            wording=wording_name,
-                            state=state,
-                            system=persona.system,
-                            prompt=prompt,
-                            options=options,
-                            stub=stub,
-                            traits=persona.traits,
-                        )
-                    )
+        for (who, persona), (how, wording) in product(
+            design.personas.items(), design.wordings.items()
+        ):
+            for state, prompt, options in prompts(persona, wording):
+                shown = (persona.system, prompt, options)
+                yield ask_once(Question(who, how, state, *shown, stub=stub, traits=persona.traits))
 
     return episodes
 
@@ -53,17 +44,11 @@ def single_questions(
 def compose(situation: str, question: str, **values: object) -> str:
     """The prompt: the situation, then the question on its own line, with `values` filled in."""
     template = f"{situation}\n{question}"
-    choices = ", ".join(f"{{{name}}}" for name in values)
-    try:
-        used = {name for _, name, _, _ in Formatter().parse(template) if name is not None}
-        if used and used <= values.keys():
-            return template.format(**values)
-    except (ValueError, LookupError):
-        pass
-    raise SubrationalError(
-        f"The wording {template!r} must use at least one of {choices} and no other placeholder. "
-        "Write a literal brace twice."
-    )
+    prompt = fill(template, {name: str(value) for name, value in values.items()})
+    if not placeholders(template):
+        choices = ", ".join(f"{{{name}}}" for name in values)
+        raise SubrationalError(f"The wording {template!r} must use at least one of {choices}.")
+    return prompt
 
 
 def placeholders(template: str) -> list[str]:
@@ -87,11 +72,29 @@ def fill(template: str, texts: Mapping[str, str]) -> str:
     return _BRACES.sub(text, template)
 
 
+def checked_options(pairs: Collection[tuple[str, float]]) -> dict[str, float]:
+    """Each word that the model may say and its action, unless they could not be told apart."""
+    if len({word.strip().casefold() for word, _ in pairs} - {""}) < len(pairs):
+        words = ", ".join(repr(word) for word, _ in pairs)
+        raise SubrationalError(f"each word must differ from the rest, whatever its case: {words}.")
+    if len({action for _, action in pairs}) < 2:
+        raise SubrationalError("the answers need words for at least two different actions.")
+    return dict(pairs)
+
+
 def two_answers(no: str, yes: str) -> dict[str, float]:
     """The options of a question whose answers mean the actions 0 and 1."""
-    if no.strip().lower() == yes.strip().lower() or not (no.strip() and yes.strip()):
-        raise SubrationalError(f"A wording needs two different answers, not {no!r} and {yes!r}.")
-    return {no: 0, yes: 1}
+    return checked_options([(no, 0), (yes, 1)])
+
+
+def as_personas(given: Any) -> dict[str, Persona]:
+    """A user's dict of names, each with a text or a `Persona`."""
+    pairs = given.items() if isinstance(given, Mapping) else ()
+    personas = {name: Persona(each) if isinstance(each, str) else each for name, each in pairs}
+    texts = [*personas, *(getattr(each, "system", None) for each in personas.values())]
+    if not (texts and all(isinstance(text, str) for text in texts)):
+        raise SubrationalError("personas must give names and texts, as {'calm': 'You are calm.'}.")
+    return personas
 
 
 def swap_order(situation: str, first: str, second: str) -> str:

@@ -10,16 +10,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
-from subrational.llm.questions._declaration import (
-    NO_PERSONA,
-    Design,
-    Episode,
-    Experiment,
-    Persona,
-    Question,
-    ask_once,
-)
-from subrational.llm.questions._one_shot import Template, fill, placeholders
+from subrational.llm.questions import NO_PERSONA, Design, Episode, Experiment, Persona, Question
+from subrational.llm.questions._declaration import ask_once
+from subrational.llm.questions._one_shot import Template, checked_options, fill, placeholders
 from subrational.tables.yaml_text import read_yaml, value_of
 
 MAX_STATES = 10_000
@@ -107,9 +100,8 @@ def read_experiment(path: Path, encoding: str | None) -> Experiment:
                 shown = (persona.system, fill(wording.prompt.strip(), texts), *legal, "Answer:")
                 yield ask_once(Question(who, how, state, *shown, traits=persona.traits))
 
-    wordings = {
-        name: Template(text) for name, text in {_MAIN: form.prompt, **form.wordings}.items()
-    }
+    prompts = {_MAIN: form.prompt, **form.wordings}
+    wordings = {name: Template(text) for name, text in prompts.items()}
     personas = {NO_PERSONA: Persona("")}
     return Experiment(form.name, personas, wordings, episodes, people=form.people, maximiser=best)
 
@@ -158,12 +150,9 @@ def _range(ends: tuple[int, int]) -> _Answers:
 def _words(given: dict[str, Any]) -> dict[str, float]:
     if len(given) > MAX_ANSWERS:
         raise SubrationalError(f"there are more than the limit of {MAX_ANSWERS:,}.")
-    options = {w: check_number(f"the action of {w!r}", value_of(n)) for w, n in given.items()}
-    if len({word.strip().casefold() for word in options} - {""}) < len(options):
-        raise SubrationalError("each word must differ from the others, whatever its case.")
-    if len(set(options.values())) < 2:
-        raise SubrationalError("at least two different actions are needed.")
-    return options
+    return checked_options(
+        [(word, check_number(f"the action of {word!r}", value_of(n))) for word, n in given.items()]
+    )
 
 
 def _maximiser(word: str, answers: list[_Answers]) -> float:

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.llm.questions import Design, Experiment, Persona
+from subrational.llm.questions import Design, Experiment, Persona, as_personas
 from subrational.llm.store.format import first_problem
 from subrational.llm.store.spellings import Spellings, checked_spellings
-from subrational.llm.store.table import Names
+from subrational.llm.store.table import Names, listed
 from subrational.tables.yaml_text import read_yaml, value_of
 
 _TRAITS: TypeAdapter[Any] = TypeAdapter(dict[str, bool | int | FiniteFloat | str])
@@ -66,14 +66,8 @@ def make_design(
 
 
 def _given_personas(given: Mapping[str, Any], known: Mapping[str, Persona]) -> dict[str, Persona]:
-    personas = {
-        name: Persona(each) if isinstance(each, str) else each for name, each in given.items()
-    }
-    if not personas:
-        raise SubrationalError("personas is empty. Give at least one name with its text.")
+    personas = as_personas(given)
     for name, persona in personas.items():
-        if not (isinstance(name, str) and isinstance(getattr(persona, "system", None), str)):
-            raise SubrationalError(f"personas needs names with texts, not {name!r}: {persona!r}.")
         if known.get(name, persona).system != persona.system:
             raise SubrationalError(f"The persona {name!r} has another text here. Rename yours.")
         if name in known and not persona.traits:
@@ -84,8 +78,7 @@ def _given_personas(given: Mapping[str, Any], known: Mapping[str, Persona]) -> d
 def _pick(
     what: str, names: Names, known: Mapping[str, Any], usual: Iterable[str]
 ) -> dict[str, Any]:
-    chosen = [names] if isinstance(names, str) else list(names or usual)
-    return {name: known[check_choice(what, name, known)] for name in chosen}
+    return {name: known[check_choice(what, name, known)] for name in listed(names) or usual}
 
 
 def read_own(

@@ -6,26 +6,35 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 
 from tqdm import tqdm
 
 from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.llm._reading import ANSWERED
-from subrational.llm.backends.pacing import GaveUpError, Pacer, StoppedError
-from subrational.llm.questions import Episode, Question
-from subrational.llm.running.early_stop import FirstReplies
-from subrational.llm.running.lookup import Recording, TurnedAwayError, is_turned_away
+from subrational.llm._reading import ANSWERED, CUT_OFF
+from subrational.llm._reports import excerpt
+from subrational.llm.backends.interface import Local
+from subrational.llm.backends.pacing import GaveUpError, StoppedError
+from subrational.llm.questions import Question
 from subrational.llm.running.planning import Episodes, Plan, play
-from subrational.llm.running.report import IncompleteError
+from subrational.llm.running.record import IncompleteError
+from subrational.llm.running.recording import Recording, TurnedAwayError
 from subrational.llm.store.format import Recorded, Reply
 from subrational.llm.store.journal import Journal
+from subrational.llm.store.settings import is_structured
+from subrational.llm.store.spellings import Spellings
 from subrational.llm.store.table import reading_of
 
 # After this many scattered questions fail with no success between, the server is taken to be down.
-MOST_FAILED_PROBES = 10
+_MOST_FAILED_PROBES = 10
 # While questions fail, about this many are tried in each pass over the episodes.
 _PROBES = 8
+# A new recording stops if fewer than 3 of its first 20 replies can be read.
+_FEWEST_READ, _FIRST_REPLIES = 3, 20
+# Any run stops if its first 5 replies hold nothing but reasoning.
+_FIRST_THOUGHTS = 5
 # How long replies that are on their way are awaited after Ctrl-C.
 _GRACE_SECONDS = 5
 _MOST_NAMED = 5
@@ -39,41 +48,37 @@ class Run:
     """Fills the missing places, with several episodes under way at once.
 
     Failures in a row may be the server's, or those of neighbouring questions that share a text.
-    So the run then tries a scattered few, and comes back for the rest if one of them works.
+    So the run then probes a scattered few, and comes back for the rest if one of them works.
     """
 
     def __init__(
         self,
         recording: Recording,
         journal: Journal,
-        pacer: Pacer,
-        bar: tqdm,
+        spellings: Spellings,
         plan: Plan,
-        on_answer: Callable[[int, int], object] | None,
+        on_answer: Callable[[int, int], object],
     ) -> None:
-        self._on_answer = on_answer
         self.outcomes: Counter[str] = Counter()
         self.tokens: Counter[str] = Counter()
         # The first failure of each text, which is not sent again in this run.
         self.given_up: dict[tuple[str, str], tuple[Question, GaveUpError]] = {}
-        self._recording, self._journal, self._pacer, self._bar = recording, journal, pacer, bar
-        self._missing, self._unfinished = plan.missing, plan.unfinished_episodes
-        self._first_replies = FirstReplies(len(recording))
+        self._recording, self._journal, self._spellings = recording, journal, spellings
+        self._pacer, self._on_answer = recording.backends[0].pacer, on_answer
+        self._missing, self._unfinished, self._put_off = plan.missing, plan.unfinished_episodes, 0
+        self._is_new = len(recording) < _FIRST_REPLIES
+        self._first: list[tuple[Reply, str]] = []
         self._turn = threading.Lock()
-        self._errors: list[BaseException] = []
-        self._put_off = 0
-        # By the number of successes so far.
-        self._failed_probes: Counter[int] = Counter()
+        self._errors: list[Exception] = []
         self._turned_away: set[str] = set()
         self._scatter = random.Random()
 
-    def play_all(self, episodes: Callable[[], Episodes], threads: int | None) -> None:
+    def play_all(self, episodes: Callable[[], Episodes], concurrency: int) -> None:
         while True:
-            self._put_off = 0
-            if threads is None:
-                self._work(episodes())
+            if isinstance(self._recording.backends[0], Local):
+                self._work(episodes(), Future())
             else:
-                self._in_threads(episodes(), threads)
+                self._in_threads(episodes(), concurrency)
             if self._errors:
                 raise self._errors[0]
             # With an answer in hand, a prompt that was turned away can be stored as refused.
@@ -82,11 +87,11 @@ class Run:
                 for text, (_, error) in self.given_up.items()
                 if isinstance(error, TurnedAwayError) and len(self._recording)
             ]
-            if self._pacer.capped or not (self._put_off or excused):
+            if self._pacer.stopped.is_set() or not (self._put_off or excused):
                 return
             for text in excused:
                 del self.given_up[text]
-            self._unfinished = self._put_off
+            self._unfinished, self._put_off = self._put_off, 0
 
     def failure(self, ending: str) -> SubrationalError:
         """Why questions were given up on, and which."""
@@ -97,111 +102,124 @@ class Run:
         return kind(f"{failed[0][1]} Not answered: {named}{more}. {ending} Run again to go on.")
 
     def _in_threads(self, episodes: Episodes, concurrency: int) -> None:
-        finished = threading.Semaphore(0)
-
-        def work() -> None:
-            self._work(episodes)
-            finished.release()
-
-        # Daemons, unlike a pool's threads, let the process end while a server keeps them waiting.
-        running = 0
+        workers: list[Future[None]] = []
         try:
-            for _ in range(concurrency):
-                threading.Thread(target=work, daemon=True).start()
-                running += 1
-            while running and not self._errors:
-                running -= finished.acquire(timeout=0.1)
+            while not self._errors and (not workers or wait(workers, 0.02).not_done):
+                # The first question goes alone, so that a bad key or model costs one request.
+                while len(workers) < (concurrency if self._pacer.successes else 1):
+                    workers.append(ended := Future())
+                    # Daemons, unlike a pool's threads, let the process end while a server stalls.
+                    threading.Thread(target=self._work, args=(episodes, ended), daemon=True).start()
             can_store = not any(isinstance(error, OSError) for error in self._errors)
-            if can_store and (waiting := self._pacer.wait_until_idle(1)):
-                self._say(f"Stopping. Waiting to store the replies on their way: {waiting}.")
-                self._pacer.wait_until_idle(None)
+            if can_store and (busy := wait(workers, 1).not_done):
+                _say(f"Stopping. Waiting to store the replies on their way: {len(busy)}.")
+                wait(busy)
         except KeyboardInterrupt:
-            self._pacer.stop()
-            self._say("Storing the replies on their way. Ctrl-C quits now.")
-            if lost := self._pacer.wait_until_idle(_GRACE_SECONDS):
-                self._say(f"Replies that did not come in time, and will be asked again: {lost}.")
+            self._pacer.stopped.set()
+            _say("Storing the replies on their way. Ctrl-C quits now.")
+            if lost := wait(workers, _GRACE_SECONDS).not_done:
+                _say(f"Replies that did not come in time, and will be asked again: {len(lost)}.")
             raise
 
-    def _say(self, message: str) -> None:
-        self._bar.write(message, sys.stderr)
-
-    def _work(self, episodes: Episodes) -> None:
+    def _work(self, episodes: Episodes, ended: Future[None]) -> None:
         try:
-            with suppress(StoppedError):
-                while True:
-                    with self._turn:
-                        upcoming = next(episodes, None)
-                    if upcoming is None:
-                        return
-                    self._play(*upcoming)
+            while not self._pacer.stopped.is_set():
+                with self._turn:
+                    if (upcoming := next(episodes, None)) is None:
+                        break
+                with suppress(_SkippedError, StoppedError):
+                    play(upcoming[0], partial(self._answer, upcoming[1]))
         except Exception as error:
             self._errors.append(error)
-            self._pacer.stop()
+            self._pacer.stopped.set()
+        finally:
+            ended.set_result(None)
 
-    def _play(self, episode: Episode, sample: int) -> None:
-        with suppress(_SkippedError):
-            play(episode, lambda question: self._answer(question, sample))
-
-    def _answer(self, question: Question, sample: int) -> float | None:
+    def _answer(self, sample: int, question: Question) -> float | None:
         filled, played = self._recording.look_up(question, sample)
         if filled:
             return played
-        is_probe = self._admit(question)
-        try:
-            with self._pacer.busy():
-                record, asked = self._recording.fill(question, sample, self._journal)
-                self._count(question, record, asked)
-        except GaveUpError as error:
-            self._give_up(question, error, is_probe)
-            self._pacer.step_aside()
-            raise _SkippedError from None
-        self._pacer.step_aside()
-        return record.played
-
-    def _admit(self, question: Question) -> bool:
-        """Skip the question for now, or say whether it is asked while the server is in doubt."""
         with self._turn:
             if (question.system, question.prompt) in self.given_up:
                 raise _SkippedError
-            in_doubt = self._pacer.failures_in_a_row > 1
-            if in_doubt and self._scatter.random() * self._unfinished > _PROBES:
+            is_probe = self._pacer.failures_in_a_row > 1
+            if is_probe and self._scatter.random() * self._unfinished > _PROBES:
                 self._put_off += 1
                 raise _SkippedError
-            return in_doubt
+        try:
+            record, asked = self._recording.fill(question, sample, self._spellings, self._journal)
+        except GaveUpError as error:
+            self._give_up(question, error, is_probe)
+            raise _SkippedError from None
+        with self._turn:
+            self._count(question, record, asked)
+        return record.played
 
     def _give_up(self, question: Question, error: GaveUpError, is_probe: bool) -> None:
         with self._turn:
             self.given_up.setdefault((question.system, question.prompt), (question, error))
             self._pacer.failures_in_a_row += 1
+            self._pacer.failed_probes += is_probe
             if error.of_server:
                 raise SubrationalError(f"{error} Stored answers are kept; run again to go on.")
-            successes = self._pacer.successes
-            self._failed_probes[successes] += is_probe
-            if self._failed_probes[successes] >= MOST_FAILED_PROBES:
+            if self._pacer.failed_probes >= _MOST_FAILED_PROBES:
                 raise self.failure("The server may be down.")
 
-    def _count(self, question: Question, record: Recorded, asked: bool) -> None:
-        written = record if isinstance(record, Reply) else None
-        outcome = reading_of(written, self._recording.spellings).outcome if written else ANSWERED
-        usage = (written.usage if written and asked else None) or {}
-        with self._turn:
-            self.outcomes[outcome] += 1
-            self.tokens.update({kind: n for kind, n in usage.items() if type(n) is int})
-            self._bar.update()
-            if self._on_answer:
-                self._on_answer(self.outcomes.total(), self._missing)
-            if is_turned_away(record):
-                self._name_turned_away(question, record.refusal)
-            error = self._first_replies.note(record, outcome)
-            if error and self.outcomes.total() < self._missing:
-                raise error
+    def _count(self, question: Question, reply: Recorded, asked: bool) -> None:
+        outcome = reading_of(reply, self._spellings).outcome if type(reply) is Reply else ANSWERED
+        self.outcomes[outcome] += 1
+        self._on_answer(self.outcomes.total(), self._missing)
+        if not isinstance(reply, Reply):
+            return
+        usage = reply.usage if asked and reply.usage else {}
+        self.tokens.update({kind: count for kind, count in usage.items() if type(count) is int})
+        if reply.is_turned_away:
+            named = _named(question)
+            if named not in self._turned_away and len(self._turned_away) < _MOST_NAMED:
+                self._turned_away.add(named)
+                cause = f"The server turned it away with {reply.refusal}."
+                warnings.warn(f"Stored as refused: {named}. {cause}", SubrationalWarning, 1)
+        elif len(self._first) < _FIRST_REPLIES and self.outcomes.total() < self._missing:
+            self._first.append((reply, outcome))
+            if cause := _why_stop_early(self._first, self._is_new):
+                raise IncompleteError(f"Stopped early: {cause}")
 
-    def _name_turned_away(self, question: Question, cause: str | None) -> None:
-        named = _named(question)
-        if named not in self._turned_away and len(self._turned_away) < _MOST_NAMED:
-            self._turned_away.add(named)
-            message = f"Stored as refused: {named}. The server turned it away with {cause}."
-            warnings.warn(message, SubrationalWarning, stacklevel=1)
+
+def _why_stop_early(first: list[tuple[Reply, str]], is_new: bool) -> str | None:
+    """What is wrong with a run's `first` replies and their outcomes, before more are paid for."""
+    unread = [(reply, outcome) for reply, outcome in first if outcome != ANSWERED]
+    more_tokens = "Raise the token limit, under a new --name."
+    mostly_cut_off = 2 * sum(outcome == CUT_OFF for _, outcome in unread) > len(unread)
+    thoughts = [reply.reasoning for reply, _ in unread if not reply.reply.strip()]
+    if len(first) == len(thoughts) == _FIRST_THOUGHTS and all(thoughts):
+        remedy = (
+            f"The model used up its tokens while thinking. {more_tokens}"
+            if mostly_cut_off
+            else "The server put all the text in `reasoning_content`, which is never read as an "
+            "answer. Turn off its reasoning parser, or the model's thinking."
+        )
+        return (
+            f"the first {_FIRST_THOUGHTS} replies hold reasoning and no content, as in "
+            f"{excerpt(thoughts[0] or '')}. {remedy}"
+        )
+    if not (is_new and len(first) == _FIRST_REPLIES and len(first) - len(unread) < _FEWEST_READ):
+        return None
+    examples = dict.fromkeys(
+        f"  {outcome.replace('_', ' ')}: {excerpt(reply.reply or reply.refusal or '')}\n"
+        for reply, outcome in unread
+    )
+    remedy = more_tokens if mostly_cut_off else "Give other spellings with --prompts."
+    if first[0][0].server and not is_structured(first[0][0].request):
+        remedy += " Or add --structured, under a new --name."
+    return (
+        f"{len(unread)} of the first {_FIRST_REPLIES} replies gave no answer that could be read.\n"
+        f"{''.join([*examples][:_MOST_NAMED])}They are stored. {remedy} To go on regardless, run "
+        "the same command again."
+    )
+
+
+def _say(message: str) -> None:
+    tqdm.write(message, sys.stderr)
 
 
 def _named(question: Question) -> str:

@@ -7,9 +7,10 @@ from functools import lru_cache
 from itertools import islice
 
 from subrational.errors import SubrationalError
+from subrational.llm.backends.interface import Local
 from subrational.llm.questions import Episode, Question
-from subrational.llm.running.lookup import Recording
-from subrational.llm.store.format import digest
+from subrational.llm.running.recording import Recording
+from subrational.llm.store.format import digest, printable
 
 Episodes = Iterator[tuple[Episode, int]]
 
@@ -46,9 +47,7 @@ class Plan:
             shown = " | ".join(islice(values, _VALUES_SHOWN))
             more = " | ..." if len(values) > _VALUES_SHOWN else ""
             lines.append(f"Values of {name} ({len(values):,}): {shown}{more}")
-        return "\n".join(
-            "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines
-        )
+        return "\n".join(map(printable, lines))
 
 
 def play(episode: Episode, answer: Callable[[Question], float | None]) -> None:
@@ -86,7 +85,7 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
                 key = recording.key(question, sample)
                 shared = key in keys or recording.is_paid_for(key)
                 keys.add(key)
-                if not shared and recording.backend_for(question).local:
+                if not shared and isinstance(recording.backend_for(question), Local):
                     counts.foreseen.append(question)
                 counts.unfinished_episodes += 1
                 _check_text(question)

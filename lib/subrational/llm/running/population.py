@@ -12,24 +12,16 @@ from typing import Any
 import pandas as pd
 
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
-from subrational.llm.questions import (
-    SOMEONE,
-    Design,
-    Episode,
-    Experiment,
-    Persona,
-    Question,
-    fill,
-    placeholders,
-)
+from subrational.llm import questions
+from subrational.llm.questions import SOMEONE, Design, Episode, Experiment, Persona, Question
 from subrational.llm.store.format import (
     POPULATION,
     RESERVED,
     Change,
-    Record,
     Recorded,
-    digest,
+    own_name,
     population_of,
+    slot_of,
 )
 
 MAX_MEMBERS = 100_000
@@ -56,9 +48,9 @@ def read_population(
     """
     from subrational import tables
 
-    used = {name: tables.column_name(name, ()) for name in placeholders(template) if name}
+    used = {name: tables.column_name(name, ()) for name in questions.placeholders(template) if name}
     try:
-        fill(template, used)
+        questions.fill(template, used)
     except SubrationalError:
         used = {}
     if not used:
@@ -88,7 +80,7 @@ def read_population(
     name, members = Path(path).stem, {}
     rows = zip(texts[kept].to_dict("records"), values.to_dict("records"), strict=True)
     for number, (typed, row) in enumerate(rows, 1):
-        system = fill(template, {shown: typed[column] for shown, column in used.items()})
+        system = questions.fill(template, {shown: typed[column] for shown, column in used.items()})
         own = {column: _trait(typed[column], row[column]) for column in kept}
         members[f"{name}/{number}"] = Persona(system, own)
     return PersonaTable(name, members)
@@ -113,15 +105,8 @@ class Casting:
         self._stored: dict[str, str] = {}
         self._cast: set[str] = set()
 
-    def noting(self, records: Iterable[Record]) -> Iterator[Record]:
-        """`records`, passed on once their members are noted."""
-        for record in records:
-            if isinstance(record, Recorded) and record.persona in self._population.members:
-                self._stored.setdefault(_slot(record, record.sample), record.persona)
-            yield record
-
-    def change_of(self, record: Recorded) -> Change:
-        """What the file now says of the record's member. Nothing, if it is no member's."""
+    def take_up(self, record: Recorded) -> Change:
+        """Leave a stored episode with its member, and return what the file now says of them."""
         if population_of(record) != self._population.name:
             return {}
         if (member := self._population.members.get(record.persona)) is None:
@@ -132,6 +117,7 @@ class Casting:
                 f"{member.system!r}. Undo the change to the row or the template, give the file a "
                 "new name, or store this recording apart with --name."
             )
+        self._stored.setdefault(slot_of(record, record.sample), record.persona)
         return {"member_gone": False, "traits": self._traits(member, record.state)}
 
     def episodes(self, sample: int) -> Iterator[Episode]:
@@ -155,7 +141,7 @@ class Casting:
             member = self._order[(turn + turn // lcm(count, size)) % size]
             if (begun := begin(member, index)) is None:
                 continue
-            stored = self._stored.get(_slot(begun[1], sample), member)
+            stored = self._stored.get(slot_of(begun[1], sample), member)
             if script(stored) is not script(member):
                 begun = begin(stored, index) or begun
             self._cast.add(stored)
@@ -180,7 +166,7 @@ class Casting:
 
     def _traits(self, member: Persona, state: Mapping[str, Any]) -> dict[str, Any]:
         return {POPULATION: self._population.name} | {
-            f"own_{key}" if key in self._taken or key in state else key: value
+            own_name(key) if key in self._taken or key in state else key: value
             for key, value in member.traits.items()
         }
 
@@ -201,10 +187,6 @@ class Casting:
                 question = episode.send(action)
             except StopIteration:
                 return
-
-
-def _slot(asked: Question | Recorded, sample: int) -> str:
-    return digest(asked.wording, dict(asked.state), asked.seat, sample)
 
 
 def _trait(typed: str, value: Any) -> Any:

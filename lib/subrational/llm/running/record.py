@@ -2,19 +2,50 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from subrational.errors import SubrationalError, check_flag, check_whole
 from subrational.llm import questions
-from subrational.llm.running.report import Report
 from subrational.llm.store.files import Folder
-from subrational.llm.store.table import Names
+from subrational.llm.store.table import Names, listed
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
 MAX_SAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a recording did. After a dry run, `requests` and `prompt_tokens` are forecasts.
+
+    Attributes:
+        stored: answers of this design that were already there.
+        outcomes: the answers added, counted by outcome.
+        missing: answers still to be asked for, because of the cap or a dry run.
+        requests: calls to the model, retries included.
+        served_models: the models that the server says gave the stored answers.
+        preview: a prompt in each wording as it is sent, and the states, as text for a terminal.
+    """
+
+    path: Path
+    stored: int
+    missing: int
+    requests: int
+    prompt_tokens: int
+    completion_tokens: int = 0
+    outcomes: Mapping[str, int] = field(default_factory=dict)
+    served_models: tuple[str, ...] = ()
+    preview: str = field(default="", repr=False)
+
+
+class IncompleteError(SubrationalError):
+    """A recording ended short of its design, but what it stored can be loaded and shown."""
+
+    # What the run did before it ended. `record` sets it.
+    report: Report
 
 
 def record(
@@ -92,45 +123,61 @@ def record(
     55
     """
     # Imported here, so that reading stored answers loads none of the recorder.
-    from subrational.llm.running.connection import Connection
+    from subrational.llm.backends.interface import Backend, Local, checked_sampling
+    from subrational.llm.backends.pacing import Pacer
     from subrational.llm.running.design import Own, make_design, read_own
     from subrational.llm.running.population import Casting, read_population
-    from subrational.llm.running.session import Questionnaire, ask_what_is_missing
+    from subrational.llm.running.recording import Recording
+    from subrational.llm.running.session import Session
+
+    name, opponent = model if name is None else name, None if opponent == model else opponent
+    sources = [model] if opponent is None else [model, opponent]
+    _check_names(name, sources)
+    sampling = checked_sampling(settings or {}, check_flag("structured", structured))
+    pacer, backends = Pacer(max_requests), list[Backend]()
+    if check_flag("local", local):
+        _refuse("uses no server", base_url=base_url, api_key_env=api_key_env, structured=structured)
+        for source, commit in zip(sources, (revision, None), strict=False):
+            backends.append(Local(source, sampling, pacer, precision, device or "cpu", commit))
+    else:
+        from subrational.llm.backends.server import Server
+
+        _refuse("is needed for that", precision=precision, device=device, revision=revision)
+        reach = (base_url, timeout, retries, api_key_env)
+        backends += [Server(source, sampling, pacer, *reach) for source in sources]
 
     experiment = questions.get(chapter, encoding=encoding)
-    if not experiment.name or Path(experiment.name).name.lstrip(".") != experiment.name:
-        raise SubrationalError(f"{experiment.name!r} cannot name a folder. Rename the experiment.")
-    connection = Connection(
-        model=model,
-        name=model if name is None else name,
-        opponent=None if opponent == model else opponent,
-        local=local,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        same_model=same_model,
-        settings=settings or {},
-        structured=structured,
-        precision=precision,
-        device=device,
-        revision=revision,
-        concurrency=concurrency,
-        max_requests=max_requests,
-        timeout=timeout,
-        retries=retries,
-    )
-    usual_samples = 1 if local else 10
-    samples = check_whole("samples", usual_samples if samples is None else samples, 1, MAX_SAMPLES)
     own = Own() if prompts is None else read_own(prompts, experiment, encoding)
-    design = make_design(
-        experiment, personas, wordings, conditions, connection.opponent, own, parameters
-    )
+    design = make_design(experiment, personas, wordings, conditions, opponent, own, parameters)
     casting = None
     if population is not None and template is not None:
         reading = {"columns": columns, "decimal": decimal, "sheet": sheet, "encoding": encoding}
-        kept = [traits] if isinstance(traits, str) else traits or ()
-        table = read_population(population, template, kept, experiment.heeded_traits(), **reading)
+        heeded = experiment.heeded_traits()
+        table = read_population(population, template, listed(traits), heeded, **reading)
         casting = Casting(table, experiment, design)
     elif population is not None or template is not None or traits:
         raise SubrationalError("--population and --template go together, and --trait needs both.")
-    asked = Questionnaire(experiment, design, samples, own.spellings, casting, bool(personas))
-    return ask_what_is_missing(asked, connection, cache, check_flag("dry_run", dry_run), progress)
+
+    usual_samples = 1 if local else 10
+    samples = check_whole("samples", usual_samples if samples is None else samples, 1, MAX_SAMPLES)
+    check_whole("concurrency", concurrency, 1, 1000)
+    recording = Recording(
+        experiment, design, name, backends, cache, check_flag("same_model", same_model)
+    )
+    session = Session(recording, samples, own.spellings, casting, bool(personas))
+    return session.run(concurrency, check_flag("dry_run", dry_run), progress)
+
+
+def _check_names(name: str, sources: list[str]) -> None:
+    for each in (name, *sources):
+        if not (isinstance(each, str) and each and each == each.strip() and each.isprintable()):
+            raise SubrationalError(f"A model's name must be one line with no padding: {each!r}.")
+    if name in sources[1:]:
+        raise SubrationalError(f"{name!r} is the opponent, so --name must be something else.")
+
+
+def _refuse(reason: str, **options: object) -> None:
+    """Refuse any of `options` that was given, since it belongs to the other kind of backend."""
+    for option, value in options.items():
+        if value not in (None, False):
+            raise SubrationalError(f"A --local model {reason}. Drop --{option.replace('_', '-')}.")

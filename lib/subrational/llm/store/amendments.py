@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import Any
 
 from subrational.errors import SubrationalError
-from subrational.llm._structured import is_structured
 from subrational.llm.questions import SOMEONE, Design, Experiment, Persona, Question, Template
-from subrational.llm.store.format import Change, Record, Recorded, Reply, digest, population_of
+from subrational.llm.store.format import Change, Record, Recorded, digest, population_of, slot_of
+from subrational.llm.store.settings import is_structured
 
 # By `question_id`.
 Changes = dict[str, Change]
@@ -41,8 +41,14 @@ def merged(*layers: Changes) -> Changes:
     """Later changes override earlier ones, field by field."""
     changes: Changes = {}
     for key, change in (pair for layer in layers for pair in layer.items()):
-        changes[key] = changes.get(key, Change()) | change
+        changes.setdefault(key, {}).update(change)
     return changes
+
+
+def news(record: Recorded, earlier: Changes, now: Change) -> set[str]:
+    """The fields of `now` that differ from how the record reads after the `earlier` changes."""
+    before = {**vars(record), **earlier.get(question_id(record), {})}
+    return {field for field, value in now.items() if before.get(field, False) != value}
 
 
 def recodings(
@@ -59,7 +65,7 @@ def recodings(
     """
     present = _Present(experiment, design)
     changes: Changes = {}
-    deleted, unknown = set[str](), set[str]()
+    deleted, unknown, is_recoded = set[str](), set[str](), False
     is_form = all(isinstance(wording, Template) for wording in experiment.wordings.values())
     for record in records:
         if not isinstance(record, Recorded):
@@ -69,9 +75,18 @@ def recodings(
             (unknown if record.own_wording else deleted).add(key)
         elif (question := present.question_of(record, is_form)) is None:
             (deleted if is_form else unknown).add(key)
-        elif change := _recoding(record, question, earlier.get(key, {})):
-            changes[key] = change
-    if any("options" in change for change in changes.values()):
+        else:
+            options = {word: float(action) for word, action in question.options.items()}
+            bounds = question.bounds and (question.bounds[0], question.bounds[1])
+            now = Change(options=options, bounds=bounds, question_gone=False)
+            if differing := news(record, earlier, now):
+                changes[key] = now
+                is_recoded |= differing != {"question_gone"}
+                # A schema or a model's logits could give only the answers that were legal then.
+                was_free = record.kind == "reply" and not is_structured(record.request)
+                if not was_free and record.options.keys() != options.keys():
+                    raise _other_answers(experiment.name)
+    if is_recoded:
         if unknown and not is_form:
             raise _other_answers(experiment.name)
         deleted |= unknown
@@ -91,19 +106,6 @@ def edited_text(model: str, question: Question, stored: str = "") -> Subrational
         f"{question.wording!r} at {dict(question.state)}{shown}. Undo the change, give the changed "
         "persona or wording a new name, or store this recording apart with --name."
     )
-
-
-def _recoding(record: Recorded, question: Question, earlier: Change) -> Change:
-    change = Change(question_gone=False) if earlier.get("question_gone") else Change()
-    stored = earlier.get("options", record.options), earlier.get("bounds", record.bounds)
-    if stored == (question.options, question.bounds and tuple(question.bounds)):
-        return change
-    # A schema or a model's logits could give only the answers that were legal at the time.
-    was_held = not isinstance(record, Reply) or is_structured(record.request)
-    if was_held and record.options.keys() != question.options.keys():
-        raise _other_answers(record.experiment)
-    options = {word: float(action) for word, action in question.options.items()}
-    return change | {"options": options, "bounds": question.bounds}
 
 
 def _other_answers(game: str) -> SubrationalError:
@@ -126,7 +128,7 @@ class _Present:
         """The question that `record` answers, or None if no episode begins in its state."""
         # Most experiments ask the same in every sample, so the first is tried first.
         for sample in (0,) if is_form else (0, record.sample):
-            found = self._questions(record, sample).get(_spot(record), [])
+            found = self._questions(record, sample).get(slot_of(record), [])
             for question in found:
                 if _fits(question.prompt, record.prompt) and (
                     population_of(record) or _fits(question.system, record.system)
@@ -150,7 +152,7 @@ class _Present:
             episodes = experiment.episodes(Design(*parts, parameters=parameters), sample)
             written = self._written[key] = {}
             for question in filter(None, (next(episode, None) for episode in episodes)):
-                written.setdefault(_spot(question), []).append(question)
+                written.setdefault(slot_of(question), []).append(question)
         return self._written[key]
 
 
@@ -158,7 +160,3 @@ def _fits(template: str, text: str) -> bool:
     """Whether `text` is `template` with some persona's text in place of `SOMEONE`."""
     first, *rest = template.split(SOMEONE)
     return text.startswith(first) and text.endswith(rest[-1]) if rest else text == first
-
-
-def _spot(asked: Question | Recorded) -> str:
-    return digest(asked.wording, dict(asked.state), asked.seat)

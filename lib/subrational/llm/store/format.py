@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from typing_extensions import TypedDict
 
 from subrational.errors import SubrationalError
+from subrational.llm._reading import FILTERED, TOO_LONG
 from subrational.llm.questions import Question
 
 FORMAT = 1
@@ -45,15 +46,30 @@ def _plain(value: Any) -> Any:
     raise SubrationalError(f"{value!r} cannot be stored. Use numbers, text and lists of them.")
 
 
+def printable(text: str) -> str:
+    """`text` on one line, with its control codes written out so that none reaches a terminal."""
+    return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
+
+
+def slot_of(asked: "Question | Recorded", *more: object) -> str:
+    """Which question of an experiment it is, whoever is asked."""
+    return digest(asked.wording, dict(asked.state), asked.seat, *more)
+
+
 def place_of(asked: "Question | Recorded", sample: int) -> str:
     """Where an answer belongs. A recording fills each place once."""
-    return digest(asked.persona, asked.wording, dict(asked.state), asked.seat, sample)
+    return slot_of(asked, asked.persona, sample)
 
 
 def population_of(record: "Recorded") -> str | None:
     """The population that the record's persona is a member of, if any."""
     name = record.persona.rpartition("/")[0]
     return name if record.traits.get(POPULATION) == name else None
+
+
+def own_name(column: str) -> str:
+    """What a user's column is called in the loaded table, if another one has its name."""
+    return f"own_{column}"
 
 
 def check_column_names(state: Mapping[str, Any], traits: Mapping[str, Any]) -> None:
@@ -64,8 +80,39 @@ def check_column_names(state: Mapping[str, Any], traits: Mapping[str, Any]) -> N
         )
 
 
+class _Answer(BaseModel):
+    """What a backend returns. Only a local model has a revision, or a precision but float32."""
+
+    revision: str | None = None
+    precision: str | None = None
+
+
+class Written(_Answer):
+    """Text that a model wrote. `server` is None if the model ran in this process."""
+
+    reply: str
+    finish_reason: str
+    refusal: str | None = None
+    reasoning: str | None = None
+    usage: dict[str, Any] | None = None
+    server: str | None = None
+    served_model: str | None = None
+
+    @property
+    def is_turned_away(self) -> bool:
+        """Whether the server refused the prompt itself, with no call to the model."""
+        return self.finish_reason in (FILTERED, TOO_LONG) and bool(self.refusal) and not self.usage
+
+
+class Choices(_Answer):
+    """Each legal answer's probability from the logits, and the mass that fell on none of them."""
+
+    probabilities: dict[str, _Probability]
+    leftover: _Probability
+
+
 class _Asked(BaseModel):
-    """What every kind holds: who was asked what, and how to read the answer."""
+    """What every kind of record holds: who was asked what, and how to read the answer."""
 
     model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False)
 
@@ -109,33 +156,22 @@ class _Recorded(_Asked):
     # The opponent, in a game between two models. `model` names the recording.
     answered_by: str | None = None
     played: float | None = None
-    revision: str | None = None
-    # Of a local model; None is float32.
-    precision: str | None = None
 
 
-class Reply(_Recorded):
-    """Text that a model wrote. `server` is None if the model ran in this process."""
-
+class Reply(Written, _Recorded):
     kind: Literal["reply"] = "reply"
     request: dict[str, Any]
-    reply: str
-    finish_reason: str
-    refusal: str | None = None
-    reasoning: str | None = None
-    usage: dict[str, Any] | None = None
-    server: str | None = None
     route: str | None = None
-    served_model: str | None = None
+
+    @property
+    def source(self) -> str:
+        """The model that was asked for."""
+        return self.request.get("model", "")
 
 
-class Distribution(_Recorded):
-    """Each legal answer's probability from the logits of the checkpoint `source`."""
-
+class Distribution(Choices, _Recorded):
     kind: Literal["distribution"] = "distribution"
     source: str
-    probabilities: dict[str, _Probability]
-    leftover: _Probability
 
     @model_validator(mode="after")
     def _mass_adds_up(self) -> Self:
@@ -180,15 +216,14 @@ def encode(record: Record | Amendment) -> bytes:
     return text.encode() + b"\n"
 
 
-def decode(line: bytes, where: str) -> Record | Amendment:
+def decode(line: bytes, where: object) -> Record | Amendment:
     """The record on `line`. `where` names the file and the line in a message."""
     try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError):
-        raise _damaged(where, "it is not JSON in UTF-8") from None
-    version = fields.get("format") if isinstance(fields, dict) else None
+        version = (fields := json.loads(line))["format"]
+    except (ValueError, RecursionError, TypeError, KeyError):
+        version = None
     if type(version) is not int or version < 1:
-        raise _damaged(where, "it is not an object with a format number")
+        raise _damaged(where, "it is not a JSON object in UTF-8 with a format number")
     if version > FORMAT:
         raise SubrationalError(
             f"{where} is in format {version}, and this version of subrational reads up to format "
@@ -208,5 +243,5 @@ def first_problem(error: ValidationError, skip: int = 0) -> str:
     return f"{field}: {message}" if field else message
 
 
-def _damaged(where: str, cause: str) -> SubrationalError:
+def _damaged(where: object, cause: str) -> SubrationalError:
     return SubrationalError(f"{where} is damaged ({cause}). Restore that line or delete it.")

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from io import FileIO
 from pathlib import Path
 
@@ -64,16 +64,11 @@ def open_journal(path: Path) -> Iterator[Journal]:
     except Timeout:
         print(f"Waiting for another recording to finish with {path}.", file=sys.stderr, flush=True)
         lock.acquire()
-    journal = Journal(path)
-    try:
+    with ExitStack() as stack:
+        stack.callback(lock.release)
         if path.exists():
             _mend_last_line(path)
-        yield journal
-    finally:
-        try:
-            journal.close()
-        finally:
-            lock.release()
+        yield stack.enter_context(closing(Journal(path)))
 
 
 def _mend_last_line(path: Path) -> None:

@@ -47,10 +47,7 @@ class ServedModels:
         for old in self._seen:
             if (old.recording, old.asked) == (new.recording, new.asked):
                 if not _could_be_one(old.served, new.served):
-                    return (
-                        f"For {new.asked!r}, the server gave {old.served!r} and then "
-                        f"{new.served!r}."
-                    )
+                    return f"{new.asked!r} was served as {old.served!r} and then {new.served!r}."
             elif old.asked != new.asked and (old.served, old.server) == (new.served, new.server):
                 return (
                     f"The server gave the same model, {new.served!r}, for both {old.asked!r} and "
@@ -69,8 +66,7 @@ def host_of(server: str) -> str:
 def _serving(record: Record) -> _Serving | None:
     if not (isinstance(record, Reply) and record.served_model and record.server):
         return None
-    asked = record.request.get("model", "")
-    return _Serving(record.model, asked, record.served_model, host_of(record.server))
+    return _Serving(record.model, record.source, record.served_model, host_of(record.server))
 
 
 def _letters(name: str) -> str:

@@ -5,10 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from subrational.llm._structured import FIELD, STRUCTURED, is_structured
-from subrational.llm.store.format import Distribution, Record, Reply
+from subrational.llm.store.format import PanelAnswer, Record, Reply
 
 SAMPLING = "sampling settings"
+# A request's field for a JSON schema, and the name of the schemas that `--structured` sends.
+SCHEMA_FIELD, SCHEMA_NAME = "response_format", "subrational_answer"
+# The schema differs by question, so among a recording's settings these words stand for it.
+STRUCTURED = "--structured"
 
 _CREDENTIAL = re.compile(
     r"secret|passw|authoriz|credential|^(?:key|token|auth|bearer)$"
@@ -24,7 +27,7 @@ def split_secrets(
     secret = {
         name: value
         for name, value in fields.items()
-        if (name != FIELD and _names_credential({name: value}))
+        if (name != SCHEMA_FIELD and _names_credential({name: value}))
         or (is_secret and is_secret(json.dumps(value)))
     }
     return {name: value for name, value in fields.items() if name not in secret}, secret
@@ -36,6 +39,13 @@ def _names_credential(value: Any) -> bool:
     )
 
 
+def is_structured(request: Mapping[str, Any]) -> bool:
+    match request.get(SCHEMA_FIELD):
+        case {"json_schema": {"name": name}}:
+            return name == SCHEMA_NAME
+    return False
+
+
 def describe(
     source: str, local: bool, request: Mapping[str, Any] | None, precision: str | None
 ) -> dict[str, Any]:
@@ -45,20 +55,17 @@ def describe(
         settings["precision"] = precision or "float32"
     if request is not None:
         sampling = {key: request[key] for key in request if key not in ("model", "messages")}
-        structured = {FIELD: STRUCTURED} if is_structured(request) else {}
+        structured = {SCHEMA_FIELD: STRUCTURED} if is_structured(request) else {}
         settings[SAMPLING] = split_secrets(sampling)[0] | structured
     return settings
 
 
 def settings_of(record: Record) -> dict[str, Any]:
-    if isinstance(record, Reply):
-        settings = describe(
-            record.request.get("model", ""), record.server is None, record.request, record.precision
-        )
-    elif isinstance(record, Distribution):
-        settings = describe(record.source, True, None, record.precision)
-    else:
+    if isinstance(record, PanelAnswer):
         return {"backend": "panel"}
+    request = record.request if isinstance(record, Reply) else None
+    local = not (isinstance(record, Reply) and record.server)
+    settings = describe(record.source, local, request, record.precision)
     return settings | ({"revision": record.revision} if record.revision else {})
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from subrational import _files
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
-from subrational.llm.store.files import Folder, file_name, user_folder
 
 # For a legal answer, the other texts that mean it.
 Spellings = Mapping[str, Sequence[str]]
 
 MAX_SPELLINGS = 1000
+_SUFFIX = ".spellings.json"
 
 
 def checked_spellings(given: Any) -> Spellings:
@@ -50,27 +50,18 @@ def check_fit(spellings: Spellings, option_sets: Collection[tuple[str, ...]]) ->
 
 
 def spelt(options: Mapping[str, float], spellings: Spellings) -> Mapping[str, float]:
-    more = {
-        text: options[answer]
-        for answer, texts in spellings.items()
-        if answer in options
-        for text in texts
-    }
+    more = {text: options[key] for key in spellings if key in options for text in spellings[key]}
     return {**more, **options} if more else options
 
 
-def read_spellings(chapter: str, model: str, cache: Folder) -> Spellings:
-    path = _path(chapter, model, cache)
+def read_spellings(recording: Path) -> Spellings:
+    path = recording.with_suffix(_SUFFIX)
     try:
         return checked_spellings(json.loads(path.read_bytes())) if path.exists() else {}
     except (ValueError, RecursionError) as error:
         raise SubrationalError(f"{path}: {error}") from None
 
 
-def write_spellings(spellings: Spellings, chapter: str, model: str, cache: Folder) -> None:
+def write_spellings(spellings: Spellings, recording: Path) -> None:
     text = json.dumps(spellings, ensure_ascii=False, indent=1)
-    _files.write_whole(_path(chapter, model, cache), text + "\n")
-
-
-def _path(chapter: str, model: str, cache: Folder) -> Path:
-    return (user_folder(cache) / chapter / file_name(model)).with_suffix(".spellings.json")
+    _files.write_whole(recording.with_suffix(_SUFFIX), text + "\n")

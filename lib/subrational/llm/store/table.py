@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,9 @@ import pandas as pd
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice
 from subrational.llm import questions
 from subrational.llm._reading import ANSWERED, UNREADABLE, Reading, read_reply
-from subrational.llm._structured import FIELD, STRUCTURED
-from subrational.llm.questions import NO_PERSONA, USUAL_WORDING
+from subrational.llm.store import files
 from subrational.llm.store.amendments import Changes, amended, merged, recodings
-from subrational.llm.store.files import (
-    Folder,
-    files_by_model,
-    folders,
-    read_changes,
-    read_records,
-    record_command,
-)
+from subrational.llm.store.files import Folder
 from subrational.llm.store.format import (
     CROWD,
     LEADING_COLUMNS,
@@ -33,11 +26,12 @@ from subrational.llm.store.format import (
     Distribution,
     PanelAnswer,
     Record,
-    Recorded,
     Reply,
+    own_name,
+    printable,
 )
 from subrational.llm.store.served import ServedModels
-from subrational.llm.store.settings import SAMPLING, clash, settings_of
+from subrational.llm.store.settings import SAMPLING, SCHEMA_FIELD, STRUCTURED, clash, settings_of
 from subrational.llm.store.spellings import Spellings, read_spellings, spelt
 
 Names = str | Iterable[str] | None
@@ -48,6 +42,10 @@ _DETAILS = (
 )
 
 
+def listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
 def models(chapter: questions.Source, *, cache: Folder = None) -> list[str]:
     """The models with stored answers for `chapter`: the panel first, then by name.
 
@@ -56,10 +54,9 @@ def models(chapter: questions.Source, *, cache: Folder = None) -> list[str]:
     >>> models("ultimatum")[0]
     'panel'
     """
-    experiment = _own(chapter)
-    files = _files(experiment.name if experiment else str(chapter), cache, experiment is not None)
-    listed = [model for model in files if files[model][0].name != f"{CROWD}.jsonl"]
-    return sorted(listed, key=lambda model: (model != PANEL, model))
+    *_, stored = _find(chapter, cache)
+    shown = [model for model in stored if stored[model][0].stem != CROWD]
+    return sorted(shown, key=lambda model: (model != PANEL, model))
 
 
 def load(
@@ -89,52 +86,60 @@ def load(
     >>> answers.groupby("offer")["action"].mean().loc[[1, 5]].tolist()
     [0.0, 1.0]
     """
-    given, experiment = chapter, _own(chapter, encoding)
-    chapter = experiment.name if experiment else str(given)
-    files = _files(chapter, cache, experiment is not None)
+    name, own, stored = _find(chapter, cache, encoding)
     # An experiment from a file is recorded by that file, not by its name.
-    target = str(given) if questions.is_file(given) else chapter
-    if target == chapter and chapter not in questions.names():
-        target = "FILE"
-    if not isinstance(model, str) or model not in files:
-        stored = ", ".join(models(experiment or chapter, cache=cache)) or "none"
-        remedy = f" To record it, run: {record_command(target, str(model), cache)}"
+    by_name = name if name in questions.names() else "FILE"
+    target = str(chapter) if questions.is_file(chapter) else by_name
+    command = partial(files.record_command, target, str(model), cache)
+    if not isinstance(model, str) or model not in stored:
+        others = ", ".join(models(own or name, cache=cache)) or "none"
         raise SubrationalError(
-            f"No answers of the model {model!r} are stored for {chapter}. Stored: {stored}."
-            + ("" if model in PANELS else remedy)
+            f"No answers of the model {model!r} are stored for {name}. Stored: {others}."
+            + ("" if model in PANELS else f" To record it, run: {command()}")
         )
-    paths = files[model]
-    changes = read_changes(paths)
-    if experiment and not questions.belongs_to_book(chapter):
-        records = (record for _, record in read_records(paths, chapter, model))
-        changes = merged(changes, recodings(experiment, records, changes))
-    table = _tabulate(
-        paths, chapter, model, changes, read_spellings(chapter, model, cache), details
-    )
+    paths = stored[model]
+    changes = files.read_changes(paths)
+    if own and not questions.belongs_to_book(name):
+        records = (record for _, record in files.read_records(paths, name, model))
+        changes = merged(changes, recodings(own, records, changes))
+    spellings = read_spellings(files.path_for(name, model, cache))
+    table = _tabulate(paths, name, model, changes, spellings, details)
     if table.empty:
         raise SubrationalError(
             f"Every stored answer of {model!r} belongs to a wording, state or member that "
-            f"{chapter} no longer has. Undo the edit, or record it again."
+            f"{name} no longer has. Undo the edit, or record it again."
         )
-    is_panel = (table["evidence"] == "panel").all()
+    experiment = own or (questions.get(name) if name in questions.names() else None)
+    can_record = experiment and not (table["evidence"] == "panel").all()
     for column, wanted in (("persona", personas), ("wording", wordings)):
         if wanted is None:
             continue
-        names = [wanted] if isinstance(wanted, str) else list(wanted)
-        present = list(table[column].unique())
-        for name in names:
-            if name not in present and not is_panel and name in _recordable(chapter, column):
-                command = record_command(chapter, model, cache, f"--{column}", name)
+        present, wanted = list(table[column].unique()), listed(wanted)
+        for each in wanted:
+            if each not in present and can_record and each in getattr(experiment, f"{column}s"):
                 raise SubrationalError(
-                    f"No answers of {model!r} are stored for the {column} {name!r} in {chapter}. "
+                    f"No answers of {model!r} are stored for the {column} {each!r} in {name}. "
                     f"Stored: {', '.join(present)}. To record them, run this with the options of "
-                    f"the first recording: {command}"
+                    f"the first recording: {command(f'--{column}', each)}"
                 )
-            check_choice(column, name, present)
-        table = table[table[column].isin(names)].reset_index(drop=True)
-    if experiment or chapter in questions.names():
-        _describe(table, experiment or questions.get(chapter))
+            check_choice(column, each, present)
+        table = table[table[column].isin(wanted)].reset_index(drop=True)
+    if experiment:
+        _describe(table, experiment)
     return table
+
+
+def _find(
+    chapter: questions.Source, cache: Folder, encoding: str | None = None
+) -> tuple[str, questions.Experiment | None, dict[str, list[Path]]]:
+    """The chapter's name, its experiment if one was given, and each model's files."""
+    if isinstance(chapter, questions.Experiment) or questions.is_file(chapter):
+        own = questions.get(chapter, encoding=encoding)
+        return own.name, own, files.files_by_model(own.name, cache)
+    # Stored answers outlive their experiment's declaration, so a folder's name is enough.
+    stored = {each.name for top in files.folders(cache) for each in top.glob("*") if each.is_dir()}
+    name = check_choice("chapter", str(chapter), sorted({*stored, *questions.names()} - {"people"}))
+    return name, None, files.files_by_model(name, cache)
 
 
 def _describe(table: pd.DataFrame, experiment: questions.Experiment) -> None:
@@ -155,44 +160,22 @@ def roles(table: pd.DataFrame) -> "pd.Series[str]":
     personas = table["persona"]
     if POPULATION not in table:
         return personas
-    files = personas.str.rpartition("/")[0]
-    is_member = files == table[POPULATION].astype(str)
-    is_taken = files.isin([NO_PERSONA, *personas[~is_member].unique()])
-    return personas.mask(is_member, files.mask(is_taken, files + f" ({POPULATION})"))
+    groups = personas.str.rpartition("/")[0]
+    is_member = groups == table[POPULATION].astype(str)
+    is_taken = groups.isin([questions.NO_PERSONA, *personas[~is_member].unique()])
+    return personas.mask(is_member, groups.mask(is_taken, groups + f" ({POPULATION})"))
 
 
 def without_details(table: pd.DataFrame) -> pd.DataFrame:
     """Undo `details=True`, which also gives a state such as `date` its own name back."""
-    return table.drop(columns=[*_DETAILS]).rename(columns={f"own_{n}": n for n in _DETAILS})
+    return table.drop(columns=[*_DETAILS]).rename(columns={own_name(n): n for n in _DETAILS})
 
 
 def main_wording(table: pd.DataFrame) -> str:
     """The main wording of the experiment that `table` was loaded from."""
     if declared := table.attrs.get("main_wording"):
         return declared
-    present = list(table["wording"].unique())
-    return present[0] if present and USUAL_WORDING not in present else USUAL_WORDING
-
-
-def _own(chapter: questions.Source, encoding: str | None = None) -> questions.Experiment | None:
-    """A name is not looked up, since stored answers outlive their experiment's declaration."""
-    is_given = isinstance(chapter, questions.Experiment) or questions.is_file(chapter)
-    return questions.get(chapter, encoding=encoding) if is_given else None
-
-
-def _recordable(chapter: str, column: str) -> Iterable[str]:
-    if chapter not in questions.names():
-        return ()
-    experiment = questions.get(chapter)
-    return experiment.personas if column == "persona" else experiment.wordings
-
-
-def _files(chapter: str, cache: Folder, declared: bool) -> dict[str, list[Path]]:
-    stored = {path.name for folder in folders(cache) for path in folder.glob("*") if path.is_dir()}
-    stored.discard("people")
-    if not declared:
-        check_choice("chapter", chapter, sorted(stored.union(questions.names())))
-    return files_by_model(chapter, cache)
+    return questions.usual_wording(table["wording"].unique())
 
 
 def _tabulate(
@@ -210,10 +193,14 @@ def _tabulate(
     texts: dict[str, str] = {}
     known_places: dict[str, dict[str, Any]] = {}
     served, states = ServedModels(), set[str]()
-    for identity, stored in read_records(paths, chapter, model):
+    for identity, stored in files.read_records(paths, chapter, model):
         if (record := amended(stored, changes)) is None:
             continue
-        speaker = model if isinstance(record, PanelAnswer) else record.answered_by or model
+        if isinstance(record, PanelAnswer):
+            speaker, evidence, respondent, parameters = model, "panel", record.respondent, {}
+        else:
+            speaker, evidence, respondent = record.answered_by or model, "recorded", record.sample
+            parameters = record.parameters
         obtained = settings_of(record)
         if difference := clash(settings.setdefault(speaker, {}), obtained):
             raise SubrationalError(
@@ -226,18 +213,11 @@ def _tabulate(
         served.note(record)
         states.update(record.state)
         more = _details(record, obtained) if details else ()
-        parameters = record.parameters if isinstance(record, Recorded) else {}
         place = {**record.traits, **parameters, **record.state}
-        if isinstance(record, PanelAnswer):
-            evidence, respondent = "panel", record.respondent
-        else:
-            evidence, respondent = "recorded", record.sample
         if (key := repr(place)) not in known_places:
             known_places[key] = {name: _hashable(value) for name, value in place.items()}
-        persona, wording, system, prompt = (
-            texts.setdefault(text, text)
-            for text in (record.persona, record.wording, record.system, record.prompt)
-        )
+        own = (record.persona, record.wording, record.system, record.prompt)
+        persona, wording, system, prompt = map(texts.setdefault, own, own)
         for *result, reply, reason in _results(record, spellings):
             who = (speaker, evidence, persona, wording, respondent)
             rows.append((*who, identity, *result, system, prompt, reply, reason, *more))
@@ -247,21 +227,21 @@ def _tabulate(
     table = table.astype(dict.fromkeys(("action", "weight", "played", "leftover"), float))
     names = dict.fromkeys(name for place in known_places.values() for name in place)
     for position, name in enumerate(names, len(LEADING_COLUMNS)):
-        label = f"own_{name}" if name in columns else name
+        label = own_name(name) if name in columns else name
         table.insert(position, label, pd.Series([place.get(name) for place in places]))
     if POPULATION in names.keys() - states:
-        # A member has too few answers for its traits to be told from the state by looking.
+        # `sensitivity` takes what varies within a persona for its state, but members' traits vary.
         table.attrs["states"] = sorted(states)
-    # Only then, since pandas keeps no attrs when it joins tables whose attrs differ.
+    # Set only if needed, since pandas drops all attrs when it joins tables whose attrs differ.
     if renamed := served.renamed():
-        table.attrs["label"] = f"{model} (served as {', '.join(renamed)})"
+        table.attrs["label"] = f"{model} (served as {printable(', '.join(renamed))})"
     return table
 
 
 def _details(record: Record, obtained: dict[str, Any]) -> tuple[Any, ...]:
     sampling = dict(obtained.get(SAMPLING, {}))
-    if structured := sampling.get(FIELD) == STRUCTURED:
-        del sampling[FIELD]
+    if structured := sampling.get(SCHEMA_FIELD) == STRUCTURED:
+        del sampling[SCHEMA_FIELD]
     return (
         *(record.date, obtained["backend"], obtained.get("model")),
         *(json.dumps(sampling, sort_keys=True), structured),
@@ -273,7 +253,7 @@ def _details(record: Record, obtained: dict[str, Any]) -> tuple[Any, ...]:
 def _results(record: Record, spellings: Spellings) -> list[tuple[Any, ...]]:
     """The record's rows: action, weight, outcome, played, leftover, reply and reason."""
     if isinstance(record, Distribution):
-        chances = action_chances(record.options, record.probabilities)
+        chances = action_chances(record)
         rest = (record.played, record.leftover, "", "")
         return [(action, chance, ANSWERED, *rest) for action, chance in chances.items()] or [
             (None, 1.0, UNREADABLE, *rest)
@@ -294,13 +274,13 @@ def reading_of(reply: Reply, spellings: Spellings) -> Reading:
     )
 
 
-def action_chances(options: dict[str, float], mass: dict[str, float]) -> dict[float, float]:
+def action_chances(record: Distribution) -> dict[float, float]:
     """Each action's chance given a legal answer. Empty if no legal answer has any mass."""
-    total = sum(mass.values())
+    total = sum(record.probabilities.values())
     chances: dict[float, float] = {}
     if total > 0:
-        for option, action in options.items():
-            chances[action] = chances.get(action, 0.0) + mass[option] / total
+        for option, action in record.options.items():
+            chances[action] = chances.get(action, 0.0) + record.probabilities[option] / total
     return dict(sorted(chances.items()))
 
 

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
-from subrational.llm.questions._declaration import USUAL_WORDING, Experiment, Persona
-from subrational.llm.questions._one_shot import Prompts, single_questions
+from subrational.llm.questions import Prompts, as_personas, single_questions
+from subrational.llm.questions._declaration import NO_PERSONA, USUAL_WORDING, Experiment, Persona
+from subrational.llm.questions._one_shot import checked_options
 from subrational.llm.questions._registry import check_own_name
 from subrational.llm.store.format import RESERVED
 
@@ -68,20 +69,34 @@ def from_env(
     ['careful']
     """
     # The games are imported late throughout, so that loading stored answers imports none.
-    from subrational.envs.spaces import check_spaces
+    from subrational.envs.spaces import check_spaces, checked_names, exact_rules
 
     check_spaces(env)
     check_own_name(name)
     if not (isinstance(situation, str) and situation.strip()):
         raise SubrationalError(f"situation must be the rules in words, not {situation!r}.")
-    options = _checked_answers(answers, int(env.action_space.n))  # type: ignore[attr-defined]
-    names = _state_names(env, state)
+    if not (isinstance(answers, Mapping) and all(isinstance(word, str) for word in answers)):
+        raise SubrationalError("answers must give each word's action, as {'hold': 0, 'sell': 1}.")
+    most = int(env.action_space.n) - 1  # type: ignore[attr-defined]
+    actions = [check_whole(f"The action of {word!r}", answers[word], 0, most) for word in answers]
+    options = checked_options([*zip(map(str.strip, answers), actions, strict=True)])
+    rules = exact_rules(env)
+    names = list(rules.state_of(0)) if rules else checked_names(env, state)
+    if state is not None and set([state] if isinstance(state, str) else state) != set(names):
+        raise SubrationalError(f"This game names its own states, {names}. Leave out state=.")
     if taken := RESERVED.intersection(names):
         raise SubrationalError(f"The answers have their own column {min(taken)!r}. Rename yours.")
     if isinstance(states, pd.DataFrame | str | os.PathLike):
-        asked = _listed_states(env, names, states)
+        rows = _listed_rows(names, states)
+        asked = [
+            rules.state_of(rules.observe(row)) if rules else _observed(env, row) for row in rows
+        ]
     else:
-        asked = _drawn_states(env, names, states, check_whole("seed", seed))
+        drawn = _drawn_observations(env, states, check_whole("seed", seed))
+        asked = [
+            rules.state_of(each[0]) if rules else dict(zip(names, each, strict=True))
+            for each in drawn
+        ]
     descriptions = [_description(describe, each) for each in asked]
     if len(asked) > 1 and len(set(descriptions)) == 1:
         raise SubrationalError(
@@ -95,47 +110,12 @@ def from_env(
             yield each, f"{wording.situation.strip()} {instruction}\n{description}", options
 
     wordings = {USUAL_WORDING: Wording(situation)}
-    return Experiment(name, _checked_personas(personas), wordings, single_questions(prompts))
+    asked_as = {NO_PERSONA: Persona("")} if personas is None else as_personas(personas)
+    return Experiment(name, asked_as, wordings, single_questions(prompts))
 
 
-def _checked_answers(answers: Any, actions: int) -> dict[str, float]:
-    if not (isinstance(answers, Mapping) and all(isinstance(word, str) for word in answers)):
-        raise SubrationalError("answers must give each word's action, as {'hold': 0, 'sell': 1}.")
-    if len({word.strip().casefold() for word in answers} - {""}) < len(answers):
-        raise SubrationalError("Each word of answers must differ from the rest, whatever its case.")
-    options: dict[str, float] = {
-        word.strip(): check_whole(f"The action of {word!r}", action, 0, actions - 1)
-        for word, action in answers.items()
-    }
-    if len(set(options.values())) < 2:
-        raise SubrationalError("answers needs words for at least two different actions.")
-    return options
-
-
-def _checked_personas(personas: Any) -> dict[str, Persona]:
-    if personas is None:
-        return {"none": Persona("")}
-    pairs = personas.items() if isinstance(personas, Mapping) else ()
-    if not (pairs and all(isinstance(a, str) and isinstance(b, str | Persona) for a, b in pairs)):
-        raise SubrationalError("personas must give names and texts, as {'calm': 'You are calm.'}.")
-    return {name: Persona(each) if isinstance(each, str) else each for name, each in pairs}
-
-
-def _state_names(env: gymnasium.Env, state: Sequence[str] | None) -> list[str]:
-    from subrational.envs.spaces import checked_names, exact_rules
-
-    rules = exact_rules(env)
-    if rules is None:
-        return checked_names(env, state)
-    own = list(rules.state_of(0))
-    if state is not None and set([state] if isinstance(state, str) else state) != set(own):
-        raise SubrationalError(f"This game names its own states, {own}. Leave out state=.")
-    return own
-
-
-def _drawn_states(env: gymnasium.Env, names: list[str], wanted: Any, seed: int) -> list[State]:
+def _drawn_observations(env: gymnasium.Env, wanted: Any, seed: int) -> list[Any]:
     from subrational.envs.random_play import different_observations
-    from subrational.envs.spaces import exact_rules
 
     count = _USUAL_STATES if wanted is None else check_whole("states", wanted, 1, MAX_STATES)
     drawn = list(islice(different_observations(env, seed), count))
@@ -148,32 +128,30 @@ def _drawn_states(env: gymnasium.Env, names: list[str], wanted: Any, seed: int) 
     if wanted is not None and len(drawn) < count:
         message = f"Random play found only {len(drawn)} different states, so those are asked."
         warnings.warn(message, SubrationalWarning, stacklevel=3)
-    if rules := exact_rules(env):
-        return [rules.state_of(place) for (place,) in drawn]
-    return [dict(zip(names, row, strict=True)) for row in drawn]
+    return drawn
 
 
-def _listed_states(env: gymnasium.Env, names: list[str], table: Any) -> list[State]:
-    from subrational.envs.spaces import exact_rules, flat_space, numbers
-
+def _listed_rows(names: list[str], table: Any) -> list[State]:
     if not isinstance(table, pd.DataFrame):
         from subrational.tables import read_table
 
         table = read_table(table)
     table = table[[check_choice("column of states", name, table.columns) for name in names]]
-    table = table.drop_duplicates()
-    check_whole("The number of states", len(table), 1, MAX_STATES)
-    if rules := exact_rules(env):
-        return [rules.state_of(rules.observe(row)) for row in table.to_dict("records")]
+    rows = table.drop_duplicates().to_dict("records")
+    check_whole("The number of states", len(rows), 1, MAX_STATES)
+    return rows
+
+
+def _observed(env: gymnasium.Env, row: State) -> State:
+    """The row with its numbers as the environment would give them."""
+    from subrational.envs.spaces import flat_space, numbers
+
     space = flat_space(env.observation_space)
-    listed = []
-    for row in table.to_dict("records"):
-        values = pd.to_numeric(pd.Series(row), errors="coerce").to_numpy(dtype=float)
-        observation = np.nan_to_num(values).astype(space.dtype).reshape(space.shape or ())
-        if not (np.allclose(observation.ravel(), values) and space.contains(observation)):
-            raise SubrationalError(f"The state {row} is no observation of {env.observation_space}.")
-        listed.append(dict(zip(names, numbers(observation), strict=True)))
-    return listed
+    values = pd.to_numeric(pd.Series(row), errors="coerce").to_numpy(dtype=float)
+    observation = np.nan_to_num(values).astype(space.dtype).reshape(space.shape or ())
+    if not (np.allclose(observation.ravel(), values) and space.contains(observation)):
+        raise SubrationalError(f"The state {row} is no observation of {env.observation_space}.")
+    return dict(zip(row, numbers(observation), strict=True))
 
 
 def _description(describe: Callable[[State], str], state: State) -> str:
