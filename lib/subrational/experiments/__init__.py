@@ -15,7 +15,7 @@ from subrational.llm.questions import (
     names,
     single_questions,
 )
-from subrational.llm.questions._from_env import from_env
+from subrational.llm.questions.environment import from_env
 
 __all__ = [
     "Design",
