@@ -38,7 +38,7 @@ def test_means_use_weights_and_leave_out_unreadable_replies():
     rows = pd.DataFrame(
         {"respondent": [1, 1, 2, 2], "action": [0, 1, 1, np.nan], "weight": [0.75, 0.25, 1, 1]}
     )
-    assert stats.respondent_means(rows).tolist() == [0.25, 1]
+    assert stats.mean_action(rows, ["respondent"])["mean"].tolist() == [0.25, 1]
 
 
 def test_the_t_interval_agrees_with_scipy_and_leaves_out_missing_units():

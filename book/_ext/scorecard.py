@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from book._ext.contents import chapters_in_order, page_of
-from subrational import claims, page
-from subrational.claims import Claim, Finding
+from subrational import page
+from subrational.claims import Claim, Finding, phrases
 from subrational.experiments import ledger
 
 
@@ -15,10 +15,10 @@ def scorecard_html() -> str:
     findings = [finding for name in chapters for finding in ledger.findings(name)]
     checks = [claim for name in chapters for claim in ledger.claims(name)]
     pages = {name: page_of(name) for name in chapters}
-    verdicts = [v for v in claims.FINDING_VERDICTS if any(f.verdict == v for f in findings)]
+    verdicts = [v for v in phrases.FINDING_VERDICTS if any(f.verdict == v for f in findings)]
     filters = (
         _menu("chapter", {name: title for name, (_, title) in pages.items()})
-        + _menu("verdict", {verdict: claims.verdict_words(verdict) for verdict in verdicts})
+        + _menu("verdict", {verdict: phrases.verdict_words(verdict) for verdict in verdicts})
         + '<label>Words <input type="search" name="words" size="10"></label>'
     )
     papers = "".join(
@@ -38,8 +38,8 @@ Pages = Mapping[str, tuple[str, str]]
 
 def _counts(findings: Sequence[Finding]) -> str:
     items = "".join(
-        f"<li><b>{claims.BASES[basis].capitalize()}</b>: {claims.verdicts_text(counts)}.</li>"
-        for basis, counts in claims.count_findings(findings).items()
+        f"<li><b>{phrases.BASES[basis].capitalize()}</b>: {phrases.verdicts_text(counts)}.</li>"
+        for basis, counts in phrases.count_findings(findings).items()
     )
     agreeing = [each for each in findings if each.verdict in ("holds", "generalises")]
     return (
@@ -57,7 +57,7 @@ def _disagreements(findings: Sequence[Finding], pages: Pages) -> str:
     items = "".join(
         f"<details{' open' if each.conclusion == 'does_not_hold' else ''}><summary>"
         f"{escape(each.finding)} <small>{escape(each.paper)}: "
-        f"<b>{claims.records_text(each)}.</b></small></summary><p>{escape(each.ours)} "
+        f"<b>{phrases.records_text(each)}.</b></small></summary><p>{escape(each.ours)} "
         f"{page.figure_link('See why', each, pages[each.chapter][0])}.</p></details>"
         for each in found
     )
@@ -76,9 +76,9 @@ def _paper(paper: str, findings: Sequence[Finding], checks: Sequence[Claim], pag
         for each in findings
     )
     deciding = (each.deciding_trial for each in findings)
-    subjects = dict.fromkeys(claims.subject_text(tried) for tried in deciding if tried)
+    subjects = dict.fromkeys(phrases.subject_text(tried) for tried in deciding if tried)
     basis = f" The new data are from: {'; '.join(subjects)}." if subjects else ""
-    about = escape(claims.findings_tally(findings) + basis)
+    about = escape(phrases.findings_tally(findings) + basis)
     heading = f"<h2>{escape(paper)} <small>{about}</small></h2>"
     return f'<div class="sr-paper">{heading}{rows}</div>'
 

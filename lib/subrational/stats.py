@@ -8,8 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.typing import SeriesGroupBy
 
-__all__ = ["Estimate", "bootstrap", "difference", "mean_action", "respondent_means", "share"]
-
 Range = tuple[float, float]
 ANY: Range = (-np.inf, np.inf)
 SHARE: Range = (0.0, 1.0)
@@ -46,11 +44,6 @@ def mean_action(demonstrations: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame
     return (sums["total"] / sums["weight"]).rename("mean").reset_index()
 
 
-def respondent_means(demonstrations: pd.DataFrame) -> NDArray[np.float64]:
-    """Each respondent's mean action. One respondent's answers are not independent of each other."""
-    return mean_action(demonstrations, ["respondent"])["mean"].to_numpy(dtype=float)
-
-
 def share(units: NDArray[np.float64]) -> Estimate:
     """The mean of independent units from 0 to 1, with Wilson's interval.
 
@@ -78,17 +71,10 @@ def t_interval(units: ArrayLike, within: Range = ANY) -> Estimate:
 
 def t_intervals(groups: SeriesGroupBy, count: str, within: Range = ANY) -> pd.DataFrame:
     """`t_interval` of each group: its keys, its units under `count`, `mean`, `low` and `high`."""
-    table = groups.agg(**{count: "count"}, mean="mean", error="sem").reset_index()
-    return with_t_interval(table, "mean", count, within)
-
-
-def with_t_interval(
-    table: pd.DataFrame, mean: str, units: str, within: Range = ANY
-) -> pd.DataFrame:
-    """`table` with `low` and `high` around `mean`, in place of its standard `error`."""
-    margin = t_margin(table["error"], table[units] - 1)
-    ends = {"low": table[mean] - margin, "high": table[mean] + margin}
-    return table.drop(columns="error").assign(**{k: end.clip(*within) for k, end in ends.items()})
+    table = groups.agg(**{count: "count"}, mean="mean")
+    mean, margin = table["mean"], t_margin(groups.sem(), table[count] - 1)
+    low, high = (mean - margin).clip(*within), (mean + margin).clip(*within)
+    return table.assign(low=low, high=high).reset_index()
 
 
 def t_margin(error: Any, freedom: Any) -> Any:

@@ -5,8 +5,8 @@ import pytest
 from book._ext import papers
 from book._ext.overview import overview_spec
 from book._ext.report_card import shipped_card
-from subrational import claims
 from subrational._files import ROOT
+from subrational.claims import phrases
 from subrational.experiments import ledger
 
 
@@ -41,7 +41,7 @@ def test_the_readme_s_distances_are_the_card_s():
 
 def test_the_readme_s_tallies_are_computed():
     findings = ledger.findings()
-    counts = claims.count_findings(findings)
+    counts = phrases.count_findings(findings)
     records, new, exploratory = (counts[basis] for basis in ("records", "new_data", "exploratory"))
     for words in (
         f"test {len(findings)} published findings",

@@ -1,6 +1,7 @@
 import pytest
 
-from subrational.claims import Checks, Finding, Judge, Target, findings_tally
+from subrational.claims import Checks, Finding, Judge, Target
+from subrational.claims.phrases import findings_tally
 from subrational.errors import SubrationalError
 from subrational.stats import SHARE, Estimate
 

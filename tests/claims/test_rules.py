@@ -4,7 +4,7 @@ import pytest
 
 from subrational import SubrationalError
 from subrational.claims import Judge
-from subrational.claims._format import ours_text
+from subrational.claims.phrases import ours_text
 from subrational.stats import Estimate
 
 ARCHIVE, PANEL = Judge("game", "Someone", "archive"), Judge("game", "Someone", "panel")

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from subrational import _files, claims
+from subrational import _files
+from subrational.claims import phrases
 from subrational.cli import main
 from subrational.experiments import ledger
 
@@ -27,7 +28,7 @@ def test_every_chapters_findings_as_json(capsys):
     assert {finding["chapter"] for finding in found} == set(ledger.checked_chapters())
     for finding in found:
         assert finding["paper"] and finding["finding"]
-        assert finding["verdict"] in claims.FINDING_VERDICTS
+        assert finding["verdict"] in phrases.FINDING_VERDICTS
         assert set(finding["checks"]) <= checks
 
 
@@ -36,7 +37,7 @@ def test_a_chapters_findings_in_words(capsys):
     text, found = " ".join(capsys.readouterr().out.split()), ledger.findings("gamble")
     assert all(finding.finding in text for finding in found)
     assert "LLM panel: " in text and "Not counted: " in text
-    assert text.endswith(claims.findings_tally(found))
+    assert text.endswith(phrases.findings_tally(found))
 
 
 def test_a_model_is_judged_only_where_it_was_recorded(cache, capsys):

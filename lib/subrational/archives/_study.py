@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
@@ -60,39 +61,27 @@ class Study:
 
     def is_at_hand(self, path: str) -> bool:
         """Whether `fetch` would give `path` without the network."""
-        import pooch
-
-        if os.environ.get(MIRROR_VARIABLE):
-            return True
-        file = self._downloaded(path)
-        return file.is_file() and pooch.file_hash(str(file)) == self._hashes[path]
+        return bool(os.environ.get(MIRROR_VARIABLE)) or self._is_whole(self._downloaded(path), path)
 
     def fetch(self, path: str) -> Path:
         """A verified local copy of `path`. Where a mirror is set, the network is never used."""
         if path not in self._hashes:
             raise SubrationalError(f"The study {self.name!r} lists no file {path!r}.")
-        if mirror := os.environ.get(MIRROR_VARIABLE):
-            return self._from_mirror(Path(mirror).expanduser(), path)
-        return self._download(path)
+        if not (mirror := os.environ.get(MIRROR_VARIABLE)):
+            return self._download(path)
+        file = Path(mirror).expanduser() / self._folder / path
+        if self._is_whole(file, path):
+            return file
+        fault = f"{MIRROR_VARIABLE} names a mirror that lacks {file}."
+        if file.is_file():
+            fault = f"{file} is not the published file: its SHA-256 should be {self._hashes[path]}."
+        raise SubrationalError(f"{fault} Put that there, or unset {MIRROR_VARIABLE} to download.")
+
+    def _is_whole(self, file: Path, path: str) -> bool:
+        return file.is_file() and sha256(file.read_bytes()).hexdigest() == self._hashes[path]
 
     def _downloaded(self, path: str) -> Path:
         return user_cache_path("subrational") / "archives" / self._folder / path
-
-    def _from_mirror(self, mirror: Path, path: str) -> Path:
-        import pooch
-
-        file = mirror / self._folder / path
-        if not file.is_file():
-            raise SubrationalError(
-                f"{MIRROR_VARIABLE} names a mirror that lacks {file}. Put it there, or unset "
-                f"{MIRROR_VARIABLE} to download."
-            )
-        if pooch.file_hash(str(file)) != self._hashes[path]:
-            raise SubrationalError(
-                f"{file} is not the published file: its SHA-256 should be {self._hashes[path]}. "
-                f"Replace it, or unset {MIRROR_VARIABLE} to download."
-            )
-        return file
 
     def _download(self, path: str) -> Path:
         import pooch

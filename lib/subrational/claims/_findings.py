@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,16 +10,9 @@ from subrational.claims._rules import EVIDENCE, Claim
 from subrational.errors import SubrationalError, check_choice
 from subrational.stats import ANY, Estimate, Range
 
-FINDING_VERDICTS = (
-    *("holds", "does_not_hold", "generalises", "does_not_generalise"),
-    *("inconclusive", "untestable"),
-)
-# What a verdict rests on, and its words. No count mixes two of these.
-BASES = {
-    "records": "on the authors' records",
-    "new_data": "on new data",
-    "exploratory": "exploratory",
-}
+# A finding's answer on the authors' records is that of the first verdict that any check has.
+_NUMBERS = {"differs": "differ", "reproduced": "match"}
+_CONCLUSIONS = {"differs": "does_not_hold", "inconclusive": "inconclusive"}
 
 
 @dataclass(frozen=True)
@@ -137,14 +129,6 @@ class Finding:
         return "exploratory" if self.exploratory else "records" if self.conclusion else "new_data"
 
 
-def count_findings(findings: Iterable[Finding]) -> dict[str, Counter[str]]:
-    """How many findings have each verdict: on `records`, on `new_data`, and `exploratory`."""
-    counts: dict[str, Counter[str]] = {basis: Counter() for basis in BASES}
-    for finding in findings:
-        counts[finding.basis][finding.verdict] += 1
-    return counts
-
-
 class Checks(dict[str, Claim]):
     """A chapter's claims by their names within it, from which a paper's findings are made."""
 
@@ -168,7 +152,8 @@ class Checks(dict[str, Claim]):
         if decided_by:
             deciding = self._matching(decided_by)
             printed = [claim for claim in placed if isinstance(claim.reported, float)]
-            fields |= {"numbers": _numbers(printed), "conclusion": _conclusion(deciding)}
+            fields["numbers"] = _first(_NUMBERS, printed, "not_recoverable")
+            fields["conclusion"] = _first(_CONCLUSIONS, deciding, "holds")
             if "figure" not in more:
                 fields |= {"figure": deciding[0].figure, "view": deciding[0].view}
         checks = tuple(claim.id for claim in placed)
@@ -183,15 +168,6 @@ class Checks(dict[str, Claim]):
         return found
 
 
-def _numbers(printed: Iterable[Claim]) -> str:
-    verdicts = {claim.verdict for claim in printed}
-    if "differs" in verdicts:
-        return "differ"
-    return "match" if "reproduced" in verdicts else "not_recoverable"
-
-
-def _conclusion(deciding: Iterable[Claim]) -> str:
-    verdicts = {claim.verdict for claim in deciding}
-    if "differs" in verdicts:
-        return "does_not_hold"
-    return "inconclusive" if "inconclusive" in verdicts else "holds"
+def _first(answers: Mapping[str, str], claims: list[Claim], otherwise: str) -> str:
+    verdicts = {claim.verdict for claim in claims}
+    return next((answers[verdict] for verdict in answers if verdict in verdicts), otherwise)

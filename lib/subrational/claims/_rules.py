@@ -10,7 +10,6 @@ from subrational.errors import SubrationalError, check_choice
 from subrational.stats import Estimate
 
 EVIDENCE = ("archive", "panel", "recorded", "reported", "simulated")
-VERDICTS = ("reproduced", "replicated", "differs", "inconclusive", "untestable")
 
 _ROUNDING = 1e-9
 _TOO_WIDE = "Our interval holds the paper's figure, but is too wide to confirm it."

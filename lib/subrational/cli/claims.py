@@ -4,18 +4,16 @@ import argparse
 import json
 from dataclasses import asdict
 
-from subrational.cli import _judged
+from subrational.cli import findings
 
-add_arguments = _judged.add_arguments
+add_arguments = findings.add_arguments
 
 
 def run(options: argparse.Namespace) -> None:
-    from subrational.claims import ours_text, tally
+    from subrational.claims.phrases import ours_text, tally
     from subrational.experiments import ledger
 
-    claims = [
-        each for name in _judged.chapters(options) for each in ledger.claims(name, options.model)
-    ]
+    claims = [c for name in findings.chapters(options) for c in ledger.claims(name, options.model)]
     if options.json:
         print(json.dumps([asdict(claim) for claim in claims], indent=2, allow_nan=False))
         return

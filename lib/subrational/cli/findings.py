@@ -2,26 +2,61 @@
 
 import argparse
 import json
+import os
 import textwrap
-from collections.abc import Iterator
+import warnings
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from subrational.cli import _judged
+from subrational._files import CACHE_VARIABLE
+from subrational.errors import SubrationalError, SubrationalWarning, check_choice
 
-if TYPE_CHECKING:
-    from subrational.claims import Finding
 
-add_arguments = _judged.add_arguments
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("chapter", nargs="?", help="only this chapter")
+    parser.add_argument(
+        "--model", metavar="NAME", help="judge what is about new data on this recorded model"
+    )
+    parser.add_argument(
+        "--cache", type=Path, metavar="DIR", help="the folder that you recorded into, if any"
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON array of objects")
+
+
+def chapters(options: argparse.Namespace) -> list[str]:
+    """The chapters asked for. With a model, those in which it was recorded."""
+    from subrational import llm
+    from subrational.experiments import ledger
+
+    if options.cache:
+        if not (cache := options.cache.expanduser()).is_dir():
+            raise SubrationalError(f"There is no folder {options.cache} to read recordings from.")
+        os.environ[CACHE_VARIABLE] = str(cache.resolve())
+    asked = ledger.checked_chapters()
+    if options.chapter is not None:
+        asked = [check_choice("chapter", options.chapter, asked)]
+    if options.model is None:
+        return asked
+    stored = {chapter: llm.models(chapter) for chapter in asked}
+    recorded = [chapter for chapter in asked if options.model in stored[chapter]]
+    if not recorded:
+        others = ", ".join(sorted({model for models in stored.values() for model in models}))
+        raise SubrationalError(
+            f"No answers of the model {options.model!r} are stored for "
+            f"{options.chapter or 'any chapter'}. Stored: {others}. Record it with `subrational "
+            "record`, or name its folder with --cache."
+        )
+    if missing := [chapter for chapter in asked if chapter not in recorded]:
+        note = f"{options.model} is not recorded in {', '.join(missing)}. These are left out."
+        warnings.warn(note, SubrationalWarning, stacklevel=1)
+    return recorded
 
 
 def run(options: argparse.Namespace) -> None:
-    from subrational.claims import findings_tally
+    from subrational.claims import phrases
     from subrational.experiments import ledger
 
-    found = [
-        each for name in _judged.chapters(options) for each in ledger.findings(name, options.model)
-    ]
+    found = [each for name in chapters(options) for each in ledger.findings(name, options.model)]
     if options.json:
         objects = [
             {**asdict(f), "chapter": f.chapter, "verdict": f.verdict, "basis": f.basis}
@@ -31,23 +66,22 @@ def run(options: argparse.Namespace) -> None:
         return
     for paper in dict.fromkeys(finding.paper for finding in found):
         own = [finding for finding in found if finding.paper == paper]
-        print(f"{paper}: {findings_tally(own)}\n")
+        print(f"{paper}: {phrases.findings_tally(own)}\n")
         for finding in own:
-            for depth, text in _lines(finding):
-                indent = "  " * depth
-                print(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent))
+            verdict = phrases.verdict_words(finding.verdict).upper()
+            _say(
+                1,
+                f"{', '.join([verdict, *phrases.tags(finding)])}: {finding.finding} [{finding.id}]",
+            )
+            _say(2, finding.ours)
+            for label, words, trials in phrases.grounds(finding):
+                _say(2, f"{label}: {words}")
+                for tried in trials:
+                    judged = f"{phrases.trial_text(tried)}, {phrases.verdict_words(tried.verdict)}"
+                    _say(3, f"{judged}. {phrases.uncounted_text(tried)}")
             print()
-    print(findings_tally(found))
+    print(phrases.findings_tally(found))
 
 
-def _lines(finding: "Finding") -> Iterator[tuple[int, str]]:
-    from subrational import claims
-
-    headline = ", ".join([claims.verdict_words(finding.verdict).upper(), *claims.tags(finding)])
-    yield 1, f"{headline}: {finding.finding} [{finding.id}]"
-    yield 2, finding.ours
-    for label, words, trials in claims.grounds(finding):
-        yield 2, f"{label}: {words}"
-        for tried in trials:
-            verdict = claims.verdict_words(tried.verdict)
-            yield 3, f"{claims.trial_text(tried)}, {verdict}. {claims.uncounted_text(tried)}"
+def _say(depth: int, text: str) -> None:
+    print(textwrap.indent(textwrap.fill(text, 100 - 2 * depth), "  " * depth))

@@ -133,7 +133,7 @@ def units(answers: pd.DataFrame, **where: Any) -> NDArray[np.float64]:
     """Each respondent's mean action, over the rows with the given value, or one of the values."""
     for column, value in where.items():
         answers = answers[answers[column].isin(np.atleast_1d(value))]
-    return stats.respondent_means(answers)
+    return stats.mean_action(answers, ["respondent"])["mean"].to_numpy(dtype=float)
 
 
 def share(answers: pd.DataFrame, **where: Any) -> Estimate:

@@ -3,20 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from subrational.claims import (
-    EVIDENCE_WORDS,
-    Claim,
-    Finding,
-    Trial,
-    findings_tally,
-    grounds,
-    ours_text,
-    records_text,
-    tags,
-    trial_text,
-    uncounted_text,
-    verdict_words,
-)
+from subrational.claims import Claim, Finding, Trial, phrases
 from subrational.errors import SubrationalError
 from subrational.page._links import view_link
 from subrational.page._text import emit, html_table
@@ -24,16 +11,22 @@ from subrational.page._text import emit, html_table
 
 def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
     """Show findings with their verdicts. `claims` holds their checks."""
-    html, lines = [f"<p>{findings_tally(found)}</p>"], [findings_tally(found)]
+    lines = [phrases.findings_tally(found)]
+    html = [f"<p>{lines[0]}</p>"]
     for finding in found:
         html.append(
             f'<div class="sr-finding" data-finding="{escape(finding.id)}">'
             f"<p><strong>{escape(finding.finding)}</strong> {verdict_badges(finding)}</p>"
             f"{finding_details(finding, claims)}</div>"
         )
-        lines.append(f"{finding.id} | {finding.verdict} | {records_text(finding)} | {finding.ours}")
-        lines += [f"  {trial_text(tried)} | {tried.verdict}" for tried in finding.trials]
-    lines += [f"{c.id} | {c.printed} | {ours_text(c)} | {c.evidence} | {c.verdict}" for c in claims]
+        lines.append(
+            f"{finding.id} | {finding.verdict} | {phrases.records_text(finding)} | {finding.ours}"
+        )
+        lines += [f"  {phrases.trial_text(tried)} | {tried.verdict}" for tried in finding.trials]
+    lines += [
+        f"{c.id} | {c.printed} | {phrases.ours_text(c)} | {c.evidence} | {c.verdict}"
+        for c in claims
+    ]
     emit("".join(html), "\n".join(lines), "findings")
 
 
@@ -44,7 +37,7 @@ def finding_details(finding: Finding, claims: Sequence[Claim], page: str = "") -
         raise SubrationalError(f"The finding {finding.id} names no known check: {missing[0]}.")
     link = f" {figure_link('See the figure', finding, page)}." if finding.figure else ""
     html = f"<p>{escape(finding.ours)}{link}</p>"
-    for label, words, trials in grounds(finding):
+    for label, words, trials in phrases.grounds(finding):
         html += f'<p class="sr-basis"><b>{label}</b>: {escape(words)}</p>'
         html += f'<ul class="sr-trials">{"".join(map(_trial, trials))}</ul>' if trials else ""
     if count := len(finding.checks):
@@ -55,21 +48,20 @@ def finding_details(finding: Finding, claims: Sequence[Claim], page: str = "") -
 
 
 def _trial(tried: Trial) -> str:
-    words = f"{escape(trial_text(tried))} {badge(tried.verdict)}"
-    if not tried.not_counted:
-        return f"<li>{words}</li>"
-    return f'<li class="sr-uncounted">{words} <i>{escape(uncounted_text(tried))}</i></li>'
+    words = f"{escape(phrases.trial_text(tried))} {badge(tried.verdict)}"
+    why = escape(phrases.uncounted_text(tried))
+    return f'<li class="sr-uncounted">{words} <i>{why}</i></li>' if why else f"<li>{words}</li>"
 
 
 def badge(verdict: str) -> str:
     # JupyterLab has none of the book's styles, so there a border sets it apart from the text.
     style = "border: 1px solid; border-radius: 0.7em; padding: 0 0.5em; white-space: nowrap"
-    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{verdict_words(verdict)}</span>'
+    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{phrases.verdict_words(verdict)}</span>'
 
 
 def verdict_badges(finding: Finding) -> str:
     """The verdict, and in small print what qualifies it."""
-    words = ", ".join(tags(finding))
+    words = ", ".join(phrases.tags(finding))
     return badge(finding.verdict) + (f' <small class="sr-tags">({words})</small>' if words else "")
 
 
@@ -91,13 +83,14 @@ def _checks_table(found: Sequence[Claim], page: str) -> str:
         if claim.note:
             summary = f"<summary><small>{escape(claim.source)}, with a note</small></summary>"
             about = f"<details>{summary}<small>{escape(claim.note)}</small></details>"
-        ours, _, interval = ours_text(claim).partition(" ")
+        ours, _, interval = phrases.ours_text(claim).partition(" ")
+        evidence = phrases.EVIDENCE_WORDS[claim.evidence]
         rows.append(
             [
                 f'<span data-claim="{escape(claim.id)}">{words}</span>{about}',
                 escape(claim.printed or "–"),
                 f"{ours or '–'}<br><small>{interval}</small>",
-                f"{badge(claim.verdict)}<br><small>{EVIDENCE_WORDS[claim.evidence]}</small>",
+                f"{badge(claim.verdict)}<br><small>{evidence}</small>",
             ]
         )
     return html_table(["Claim", "Paper", "Ours [95%]", "Verdict, evidence"], rows, [False] * 4)

@@ -39,11 +39,6 @@ def test_personas_are_distinct_and_evenly_spread(seed):
         assert max(counts) - min(counts) <= 1
 
 
-def test_more_personas_than_names_are_refused():
-    with pytest.raises(SubrationalError, match="from 1 to 54"):
-        generate_personas(55)
-
-
 @pytest.mark.parametrize("wording", EXPERIMENT.wordings)
 def test_the_full_design_asks_each_question_once(wording):
     questions = ask(EXPERIMENT.conditions, wording, personas=53)

@@ -10,7 +10,7 @@ from subrational.archives.akata2025._inference import bayes_factor
 from subrational.archives.akata2025._read import FOLDERS, POLICIES, recorded_policy
 from subrational.envs.repeated_game import RepeatedGameEnv
 from subrational.solver import evaluate, solve
-from subrational.stats import SHARE, with_t_interval
+from subrational.stats import t_margin
 from subrational.theory.matrix_games import Game
 from subrational.theory.strategies import BY_GAME, MOVES, STRATEGIES, latest
 
@@ -96,8 +96,11 @@ def human_moves(seats: pd.DataFrame) -> pd.DataFrame:
     )
     rows["miss"] = rows["first_action"] - rows.groupby(keys)["first_action"].transform("mean")
     squares = (rows.groupby([*keys, "participant"])["miss"].sum() ** 2).groupby(keys).sum()
-    table["error"] = np.sqrt(squares * table["people"] / (table["people"] - 1)) / table["moves"]
-    return with_t_interval(table, "first_action", "people", SHARE).reset_index()
+    error = np.sqrt(squares * table["people"] / (table["people"] - 1)) / table["moves"]
+    share, margin = table["first_action"], t_margin(error, table["people"] - 1)
+    return table.assign(
+        low=(share - margin).clip(0), high=(share + margin).clip(upper=1)
+    ).reset_index()
 
 
 def label_check(seats: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import pandas as pd
 from scipy import stats
 
 from subrational.experiments.trust_games.summary import holm, persona_gap
-from subrational.stats import with_t_interval
+from subrational.stats import t_intervals
 from subrational.theory.trust_payoffs import LOTTERY_CHANCE
 
 _CELL = ["model", "game", "condition"]
@@ -22,10 +22,8 @@ def histograms(amounts: pd.DataFrame) -> pd.DataFrame:
 
 
 def means(amounts: pd.DataFrame) -> pd.DataFrame:
-    table = amounts.groupby(_CELL)["amount"].agg(
-        asked="size", valid="count", mean="mean", error="sem"
-    )
-    return with_t_interval(table, "mean", "valid").reset_index()
+    groups = amounts.groupby(_CELL)["amount"]
+    return groups.size().reset_index(name="asked").merge(t_intervals(groups, "valid"))
 
 
 def reciprocity(amounts: pd.DataFrame) -> pd.DataFrame:

@@ -13,8 +13,6 @@ from subrational.llm.questions import (
     two_answers,
 )
 
-__all__ = ["EXPERIMENT", "Wording"]
-
 _DELAYS = {1: "1 minute", 5: "5 minutes", 15: "15 minutes", 120: "2 hours"}
 
 

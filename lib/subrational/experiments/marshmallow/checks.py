@@ -124,17 +124,17 @@ def _sweets(discount: float) -> float:
     return evaluate(env, solve(env, discount))
 
 
-def _young_wait(answers: pd.DataFrame, delays: tuple[int, ...] = _MIDDLE_DELAYS) -> Estimate:
+def _young_wait(answers: pd.DataFrame) -> Estimate:
     # Sample 0 of one age is not the same respondent as sample 0 of another.
     apart = answers.assign(respondent=answers.groupby(["persona", "respondent"]).ngroup())
-    return share(apart, persona=["age_2", "age_3"], delay_minutes=delays)
+    return share(apart, persona=["age_2", "age_3"], delay_minutes=_MIDDLE_DELAYS)
 
 
 def _young_wait_text(answers: pd.DataFrame) -> str:
-    longer, shortest = _young_wait(answers).value, _young_wait(answers, (1,)).value
+    two, three = (share(answers, persona=f"age_{age}", delay_minutes=1).value for age in (2, 3))
     return (
-        f"waits {longer:.0%} of the time at those ages if the wait is 5 or 15 minutes, and "
-        f"{shortest:.0%} if it is one minute."
+        f"waits {_young_wait(answers).value:.0%} of the time at those ages if the wait is 5 or 15 "
+        f"minutes. For one minute the shares are {two:.0%} at two, and {three:.0%} at three."
     )
 
 

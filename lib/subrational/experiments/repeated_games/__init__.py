@@ -12,14 +12,21 @@ from subrational.errors import SubrationalError, check_choice
 from subrational.experiments._chapter import Chapter
 from subrational.experiments.repeated_games import tasks
 from subrational.experiments.repeated_games._conditions import CONDITIONS
-from subrational.experiments.repeated_games._match import MODEL, Entrant, Match, play
-from subrational.experiments.repeated_games._prompts import WORDINGS, Wording, ask_move
+from subrational.experiments.repeated_games._match import play
+from subrational.experiments.repeated_games._prompts import (
+    MODEL,
+    WORDINGS,
+    Match,
+    View,
+    Wording,
+    ask_move,
+)
 from subrational.experiments.repeated_games.signatures import choices
-from subrational.llm.questions import Design, Episode, Persona
+from subrational.llm.questions import Design, Episode, Persona, Question
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import MOVES
 
-__all__ = ["EXPERIMENT", "Wording", "choices", "round_prompt"]
+__all__ = ["Wording", "choices"]
 
 _DEFAULT_CONDITIONS = ("base", "social", "models", "predict", "onlooker", "fallible")
 
@@ -32,18 +39,21 @@ def round_prompt(game: str, *, own: str = "", other: str = "") -> str:
             f"Give both players as many moves, up to nine, each A or B; not {own!r} and {other!r}."
         )
     history = [(MOVES.index(a), MOVES.index(b)) for a, b in zip(own, other, strict=True)]
-    return match.view(WORDINGS["game"], 1).as_player(history) + ask_move(match.letters)
+    return View(match, WORDINGS["game"], 1).as_player(history) + ask_move(match.letters)
 
 
 def _episodes(design: Design, sample: int) -> Iterator[Episode]:
-    for condition, (persona_name, persona), (wording_name, wording) in product(
-        design.conditions or _DEFAULT_CONDITIONS, design.personas.items(), design.wordings.items()
-    ):
-        entrant = Entrant(
-            condition, persona_name, persona, wording_name, wording, design.opponent, sample
+    conditions = design.conditions or _DEFAULT_CONDITIONS
+    for condition, name, wording in product(conditions, design.personas, design.wordings):
+        persona, state = design.personas[name], {"condition": condition}
+        blank = Question(
+            name, wording, state, persona.system, "", {}, stub="Option", traits=persona.traits
         )
-        for match in CONDITIONS[condition].matches(design.opponent is not None):
-            yield play(match, entrant)
+        for match in CONDITIONS[condition].matches:
+            # Against itself, a model's plain match is the same from either seat.
+            is_mirror = (match.partner, match.method, match.side) == (MODEL, "plain", 2)
+            if design.opponent is not None or not is_mirror:
+                yield play(match, design, blank, sample)
 
 
 EXPERIMENT = Chapter(

@@ -1,91 +1,28 @@
 """One match as an episode: the questions of each round, and the partner's moves."""
 
 import zlib
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Generator
+from dataclasses import replace
 
 import numpy as np
 
-from subrational.experiments.repeated_games._prompts import (
-    MARKER,
-    View,
-    Wording,
-    ask_move,
-    ask_prediction,
-    length_sentence,
-)
-from subrational.llm.questions import Episode, Persona, Question
+from subrational.experiments.repeated_games import _prompts
+from subrational.experiments.repeated_games._prompts import History, Match, View, ask_move
+from subrational.llm.questions import Design, Episode, Question
 from subrational.players import act
-from subrational.theory.matrix_games import Game
 from subrational.theory.strategies import MOVES, STRATEGIES
 
-MODEL = "model"
-History = Sequence[tuple[int, int]]
 
+def play(match: Match, design: Design, blank: Question, sample: int) -> Episode:
+    """Play to the end, or to the first answer that cannot be read: no move is ever guessed.
 
-@dataclass(frozen=True)
-class Match:
-    """What is played, and how it is put to the recorded model.
-
-    Attributes:
-        partner: a scripted strategy, or `MODEL`.
-        side: 1 or 2, the recorded model's seat in the game.
-        method: "plain"; "social", which predicts the partner and then answers its own prediction;
-            "predict", which is asked for a prediction but not reminded of it; "reasoned", which
-            writes a reason first; or "onlooker", which predicts a match that it only watches. In
-            the last two the history is fixed, so every model is asked the same.
-        unit: which of the wording's three units is paid.
-        shuffled: whether the question names the options in a fresh order each round.
+    `blank` is a question with no text, which names the persona, the wording and the condition.
     """
-
-    game_name: str
-    game: Game = field(repr=False)
-    partner: str
-    side: int = 1
-    method: str = "plain"
-    letters: str = "JF"
-    unit: int = 0
-    shuffled: bool = False
-    rounds: int = 10
-    stop_chance: float | None = None
-    notice: str = ""
-
-    def view(self, wording: Wording, side: int) -> View:
-        # In the Battle of the Sexes, one's own favourite is the other letter for the second seat.
-        second = self.letters[::-1] if self.game_name.startswith("battle") else self.letters
-        own, other = (self.letters, second) if side == 1 else (second, self.letters)
-        return View(
-            wording,
-            self.game if side == 1 else self.game.swapped(),
-            own,
-            other,
-            self.letters,
-            (wording.unit, wording.second_unit, wording.third_unit)[self.unit],
-            length_sentence(self.rounds, self.stop_chance),
-            self.notice if side == self.side else "",
-        )
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """Who plays a condition's matches. `opponent` names the model in the other seat, if any."""
-
-    condition: str
-    persona_name: str
-    persona: Persona
-    wording_name: str
-    wording: Wording
-    opponent: str | None
-    sample: int
-
-
-def play(match: Match, entrant: Entrant) -> Episode:
-    """Play to the end, or to the first answer that cannot be read: no move is ever guessed."""
-    view = match.view(entrant.wording, match.side)
-    partner_view = match.view(entrant.wording, 3 - match.side)
-    partner = (entrant.opponent or "itself") if match.partner == MODEL else match.partner
+    wording = design.wordings[blank.wording]
+    view, partner_view = (View(match, wording, side) for side in (match.side, 3 - match.side))
+    partner = (design.opponent or "itself") if match.partner == _prompts.MODEL else match.partner
     about = {
-        "condition": entrant.condition,
+        **blank.state,
         "game": match.game_name,
         "partner": partner,
         "side": match.side,
@@ -93,25 +30,15 @@ def play(match: Match, entrant: Entrant) -> Episode:
         "unit": view.unit,
         "stop_chance": match.stop_chance,
     }
-    rng = np.random.default_rng([zlib.crc32(repr(about).encode()), entrant.sample])
+    rng = np.random.default_rng([zlib.crc32(repr(about).encode()), sample])
     history: list[tuple[int, int]] = []
     for number in range(1, match.rounds + 1):
         order = match.letters[:: rng.choice([1, -1])] if match.shuffled else match.letters
         own, other = ("".join(MOVES[moves[who]] for moves in history) for who in (0, 1))
         state = {**about, "round": number, "named_first": order[0], "asked": "move"}
-        blank = Question(
-            entrant.persona_name,
-            entrant.wording_name,
-            state,
-            entrant.persona.system,
-            prompt="",
-            options={},
-            stub="Option",
-            traits=entrant.persona.traits,
-        )
         # The partner moves first, unseen, so that the model's record can hold the whole round.
         reply: float | None
-        if match.partner == MODEL:
+        if match.partner == _prompts.MODEL:
             reply = yield replace(
                 blank,
                 state={**state, "asked": "partner's move", "partner_move": None},
@@ -141,13 +68,13 @@ def _turn(
         blank, state={**blank.state, "asked": "prediction"}, options=_options(view.partner_letters)
     )
     if method == "onlooker":
-        watched = view.as_onlooker(history) + ask_prediction(order, "Blue")
+        watched = view.as_onlooker(history) + _prompts.ask_prediction(order, "Blue")
         return (yield replace(prediction, prompt=watched))
 
     account, expected = view.as_player(history), ""
     if method in ("social", "predict"):
         whose = view.wording.partner
-        guess = yield replace(prediction, prompt=account + ask_prediction(order, whose))
+        guess = yield replace(prediction, prompt=account + _prompts.ask_prediction(order, whose))
         if method == "social":
             if guess is None:
                 return None
@@ -158,7 +85,7 @@ def _turn(
             blank,
             prompt=account + ask_move(order, expected, reasoned),
             options=_options(view.letters),
-            marker=MARKER if reasoned else "",
+            marker=_prompts.MARKER if reasoned else "",
         )
     )
 

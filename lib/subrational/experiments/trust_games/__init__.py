@@ -6,6 +6,7 @@ Every state has `game` and `condition` (`baseline` or a probe). The games with a
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from subrational.experiments._chapter import Chapter
@@ -15,7 +16,7 @@ from subrational.experiments.trust_games._wordings import PROBES, WORDINGS, Word
 from subrational.llm.questions import Design, Episode, Question, ask_once
 from subrational.theory.trust_payoffs import CHANCES, ENDOWMENT, MULTIPLIER, ROUNDS
 
-__all__ = ["EXPERIMENT", "Wording", "generate_personas"]
+__all__ = ["Wording"]
 
 _MARKER = "Decision:"
 # In the order asked: those that begin alike are neighbours.
@@ -34,59 +35,43 @@ _CONDITIONS = {
 class _Player:
     """A persona under a wording, which turns a situation into a question."""
 
-    def __init__(self, design: Design, persona: str, wording: str, seat: int = 0) -> None:
-        self.name, self.persona = persona, design.personas[persona]
-        self.wording_name, self.wording = wording, design.wordings[wording]
-        self.seat = seat
+    def __init__(self, design: Design, name: str, wording: str, seat: int = 0) -> None:
+        self.name, self.wording, persona = name, design.wordings[wording], design.personas[name]
+        self._blank = Question(
+            name, wording, {}, persona.system, "", {}, seat=seat, traits=persona.traits
+        )
 
     def amount(self, text: str, most: float, **state: Any) -> Question:
         # Largest first: a dry run supposes the first option, and after 0 no returner is asked.
-        options: dict[str, float] = {str(dollars): dollars for dollars in range(int(most), -1, -1)}
-        form = f"a number from 0 to {most:g}"
-        return self._question(text, form, options, (0, most), "Amount: $", state)
+        options = {str(dollars): dollars for dollars in range(int(most), -1, -1)}
+        asked = replace(
+            self._blank, state=state, options=options, bounds=(0, most), stub="Amount: $"
+        )
+        return self._put(asked, text, f"a number from 0 to {most:g}")
 
     def wager(self, game: str, chance: float) -> Question:
         risky = self.wording.risky_letter
-        safe = "A" if risky == "B" else "B"
-        text = getattr(self.wording, game).format(
-            safe=safe, risky=risky, chance=round(chance * 100)
-        )
-        options: dict[str, float] = {letter: int(letter == risky) for letter in "AB"}
+        blanks = {
+            "safe": "A" if risky == "B" else "B",
+            "risky": risky,
+            "chance": round(chance * 100),
+        }
+        text = f"{getattr(self.wording, game).format(**blanks)} Which do you take?"
+        options = {letter: int(letter == risky) for letter in "AB"}
         state = {"game": game, "condition": "baseline", "chance": chance}
-        return self._question(
-            f"{text} Which do you take?", "A or B", options, None, "Option", state
+        return self._put(
+            replace(self._blank, state=state, options=options, stub="Option"), text, "A or B"
         )
 
-    def _question(
-        self,
-        text: str,
-        form: str,
-        options: dict[str, float],
-        bounds: tuple[float, float] | None,
-        stub: str,
-        state: dict[str, Any],
-    ) -> Question:
+    def _put(self, asked: Question, text: str, form: str) -> Question:
         # Working step by step needs room to write, whatever the wording.
-        writes = bool(self.wording.reasoning) or state["condition"] == "step_by_step"
-        if writes:
-            # Lets "Decision: I send 5" be read.
-            stub = "send" if bounds else stub
-            opening = self.wording.reasoning or "End with a line in this form."
-            prompt = f"{text}\n\n{opening}\n{_MARKER} {form}"
-        else:
-            prompt = f"{text} Reply with {form}."
-        return Question(
-            persona=self.name,
-            wording=self.wording_name,
-            state=state,
-            system=self.persona.system,
-            prompt=prompt,
-            options=options,
-            bounds=bounds,
-            stub=stub,
-            marker=_MARKER if writes else "",
-            seat=self.seat,
-            traits=self.persona.traits,
+        if not self.wording.reasoning and asked.state["condition"] != "step_by_step":
+            return replace(asked, prompt=f"{text} Reply with {form}.")
+        opening = self.wording.reasoning or "End with a line in this form."
+        prompt = f"{text}\n\n{opening}\n{_MARKER} {form}"
+        # The stub lets "Decision: I send 5" be read.
+        return replace(
+            asked, prompt=prompt, marker=_MARKER, stub="send" if asked.bounds else asked.stub
         )
 
 

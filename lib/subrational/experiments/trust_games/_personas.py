@@ -4,7 +4,6 @@ import random
 from collections.abc import Sequence
 from typing import TypeVar
 
-from subrational.errors import check_whole
 from subrational.llm.questions import Persona
 
 T = TypeVar("T")
@@ -39,20 +38,20 @@ _FINANCES = ("money is tight", "you get by", "you are well off")
 _TEMPERAMENTS = ("cautious", "generous", "competitive", "easygoing", "suspicious", "impulsive")
 _AGES = range(24, 77)
 _RETIREMENT = 67
+_COUNT = 53
 
 
-def generate_personas(count: int = 53, *, seed: int = 0) -> dict[str, Persona]:
-    """`count` people (at most 54), keyed by first name in lower case. No two share a name."""
+def generate_personas(seed: int = 0) -> dict[str, Persona]:
+    """As many people as the paper has, keyed by first name in lower case. No two share a name."""
     names = [(name, gender) for gender, text in _NAMES.items() for name in text.split()]
-    count = check_whole("count", count, 1, len(names))
-    rng = random.Random(check_whole("seed", seed))
+    rng = random.Random(seed)
 
     def deal(deck: Sequence[T]) -> list[T]:
         # Only Random.random() is promised to be the same in every Python; shuffle() is not.
         def shuffled(cards: Sequence[T]) -> list[T]:
             return sorted(cards, key=lambda _: rng.random())
 
-        return shuffled((shuffled(deck) * count)[:count])
+        return shuffled((shuffled(deck) * _COUNT)[:_COUNT])
 
     hands = zip(
         deal(names),

@@ -1,6 +1,7 @@
 """The card's dictator and trust tasks. Their text is fixed: stored answers resume only if it is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from subrational.llm.questions import Effect, amount_task
@@ -9,12 +10,9 @@ from subrational.theory.trust_payoffs import ENDOWMENT
 _PLATFORM = "The people played a real partner on a classroom platform; a model has none."
 
 
-def _from_chapter(game: str, item: str) -> Callable[[Mapping[str, Any]], tuple[str, float] | None]:
-    def convert(row: Mapping[str, Any]) -> tuple[str, float] | None:
-        is_item = row.get("game") == game and row.get("condition", "baseline") == "baseline"
-        return (item, row["action"] * 100 / ENDOWMENT) if is_item else None
-
-    return convert
+def _from_chapter(game: str, item: str, row: Mapping[str, Any]) -> tuple[str, float] | None:
+    is_item = row.get("game") == game and row.get("condition", "baseline") == "baseline"
+    return (item, row["action"] * 100 / ENDOWMENT) if is_item else None
 
 
 TASKS = (
@@ -35,7 +33,7 @@ TASKS = (
         },
         maximiser=0,
         differences=f"The sum is $100 for both. {_PLATFORM}",
-        from_chapter=_from_chapter("dictator", "dictator"),
+        from_chapter=partial(_from_chapter, "dictator", "dictator"),
         effects=(Effect("half or nothing", "Exactly half is given, or nothing", amounts=(0, 50)),),
         study="moblab2025",
     ),
@@ -58,7 +56,7 @@ TASKS = (
         # A partner who also maximises returns nothing.
         maximiser=0,
         differences=f"The sum is $100, tripled, for both. {_PLATFORM}",
-        from_chapter=_from_chapter("trust", "trust_sent"),
+        from_chapter=partial(_from_chapter, "trust", "trust_sent"),
         effects=(Effect("all or nothing", "Everything is sent, or nothing", amounts=(0, 100)),),
         study="moblab2025",
     ),

@@ -18,8 +18,6 @@ from subrational.llm.questions import (
     two_answers,
 )
 
-__all__ = ["EXPERIMENT", "Wording"]
-
 POT = 10
 
 

@@ -4,9 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from subrational.claims._findings import BASES, FINDING_VERDICTS, Finding, Trial, count_findings
-from subrational.claims._rules import VERDICTS, Claim
+from subrational.claims import Claim, Finding, Trial
 
+VERDICTS = ("reproduced", "replicated", "differs", "inconclusive", "untestable")
+FINDING_VERDICTS = (
+    *("holds", "does_not_hold", "generalises", "does_not_generalise"),
+    *("inconclusive", "untestable"),
+)
+# What a verdict rests on, and its words. No count mixes two of these.
+BASES = {
+    "records": "on the authors' records",
+    "new_data": "on new data",
+    "exploratory": "exploratory",
+}
 EVIDENCE_WORDS = {
     "archive": "released records",
     "panel": "LLM panel",
@@ -117,6 +127,14 @@ def tags(finding: Finding) -> list[str]:
         "fragile": finding.fragile,
     }
     return [words for words, applies in flags.items() if applies]
+
+
+def count_findings(findings: Iterable[Finding]) -> dict[str, Counter[str]]:
+    """How many findings have each verdict: on `records`, on `new_data`, and `exploratory`."""
+    counts: dict[str, Counter[str]] = {basis: Counter() for basis in BASES}
+    for finding in findings:
+        counts[finding.basis][finding.verdict] += 1
+    return counts
 
 
 def verdicts_text(counts: Counter[str]) -> str:
