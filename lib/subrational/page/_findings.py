@@ -56,7 +56,8 @@ def _trial(tried: Trial) -> str:
 def badge(verdict: str) -> str:
     # JupyterLab has none of the book's styles, so there a border sets it apart from the text.
     style = "border: 1px solid; border-radius: 0.7em; padding: 0 0.5em; white-space: nowrap"
-    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{phrases.verdict_words(verdict)}</span>'
+    words = phrases.verdict_words(verdict)
+    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{words}</span>'
 
 
 def verdict_badges(finding: Finding) -> str:
