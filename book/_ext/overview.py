@@ -41,7 +41,7 @@ def tally() -> str:
         f"Over ten tasks, a frontier model's answers lie {at['panel']:.2f} from real people's, on "
         f"a scale from 0 to 1. Playing 30 personas brings it to {at['panel as personas']:.2f}. "
         f"Random play lies at {at['random']:.2f}, and a sample of 30 real people at {people:.3f}. "
-        f"Of the {len(models)} models' whole cards, {like or 'none'} "
+        f"Of the {len(models)} whole cards below, {like or 'none'} "
         f"{'is' if like <= 1 else 'are'} like people."
     )
 

@@ -25,6 +25,7 @@ def test_the_table_sorts_filters_and_keeps_its_view_in_the_address(page, site_ad
     assert page.locator(".rc-subjects [data-sort]").count() == len(subjects)
     assert page.locator(".rc-grid .rc-subjects tr").count() == 7
     assert "0.20 [" in page.locator(".rc-whole tr", has_text="panel as personas").inner_text()
+    assert "another study are worth about 7" in page.inner_text(".rc-whole + p")
     page.fill(".rc-filters [name=name]", "gpt4")
     assert {"GPT-4", "gpt-4o"} <= set(listed(page))
     page.fill(".rc-filters [name=name]", "")

@@ -133,6 +133,25 @@ def test_a_class_is_scored_on_the_items_that_it_met_and_never_as_a_model(printed
     assert "5 of 10 items" in own["note"]
 
 
+def test_a_small_class_is_worth_at_most_its_number_and_is_told_its_own_baseline():
+    answers = [(who, offer, 1 * (offer > who)) for who in (0, 2, 2.5, 4) for offer in (1, 3, 5)]
+    table = pd.DataFrame(answers, columns=["respondent", "offer", "action"])
+    people.save("ultimatum", "class", table)
+    result = card.score(people="class")
+    own, noisy = result.rows.iloc[0], result.rows.iloc[-1]
+    assert own["worth"] == 4 < planted.PEOPLE[own["task"]].scale().worth(own["distance"])
+    assert abs(own["nearest_baseline"] - noisy["distance"]) > 0.01
+    assert f"the nearest baseline is at {own['nearest_baseline']:.2f}" in card.text(result)
+
+
+def test_equal_distances_are_worth_as_many_people():
+    Path("game.yaml").write_text(GAME.replace("[10, 20]", "[20]"))
+    Path("class.csv").write_text("respondent,endowment,action\n1,20,0\n2,20,10\n")
+    rows = card.score(experiment="game.yaml").rows[:2]
+    assert rows["distance"].tolist() == pytest.approx([0.25, 0.25])
+    assert rows["worth"].tolist() == [1, 1]
+
+
 def test_an_own_game_is_scored_against_its_own_people(printed):
     Path("game.yaml").write_text(GAME + "maximiser: 0\n")
     Path("class.csv").write_text(CLASS)
@@ -173,7 +192,9 @@ def test_the_terminal_leads_with_the_whole_card(capsys):
     assert main(["card"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) < 35
-    assert "30 real people lie 0.055" in lines[1]
+    assert "30 real people lie 0.055" in lines[3]
+    assert "fitted with hindsight" in lines[5]
+    assert "another study are worth about 7 on a task: from 0 to 8" in lines[15]
     assert re.search(r"panel as personas +panel +0.20 \[.*no better than", "\n".join(lines[:12]))
 
 
@@ -227,6 +248,18 @@ def test_an_own_game_is_scored_as_its_file_now_is(printed):
     assert printed(*scoring, "--stored")["rows"][0]["distance"] == 0.25
     Path("game.yaml").write_text(game.replace("Keep", "Hold") + "answers: {keep: 1, give: 0}\n")
     assert main(["card", *scoring, "--stored"]) == 2
+
+
+def test_a_deleted_wording_is_left_out_and_an_answer_beyond_a_new_range_is_unreadable(printed):
+    Path("game.yaml").write_text(GAME + "wordings: {short: 'How many of {endowment}?'}\n")
+    Path("class.csv").write_text(CLASS.replace("20,20", "20,10"))
+    with FakeServer("Answer: 20") as server:
+        card.record("m", experiment="game.yaml", base_url=server.url, samples=1)
+    scoring = ["--experiment", "game.yaml", "--model", "m", "--stored"]
+    Path("game.yaml").write_text(GAME)
+    assert [row["wording"] for row in printed(*scoring)["wordings"]] == ["main"]
+    Path("game.yaml").write_text(GAME.replace("to: 20", "to: 10"))
+    assert printed(*scoring)["rows"][0]["lost"] == 1
 
 
 def test_baselines_keep_to_a_range_that_ends_at_a_state():

@@ -29,7 +29,9 @@ def card_of(reply, *plans):
 def test_a_player_that_samples_from_people_is_like_people_and_shows_their_effects():
     rows, result = card_of(planted.player(planted.like_people), {})
     assert result.overall.set_index("subject").loc["planted", "verdict"] == "like_people"
-    assert set(rows["verdict"]) <= {"like_people", "unclear"}
+    # Like 30 real people, it misses a task's bar about once in twenty.
+    assert set(rows["verdict"]) <= {*PASSED, "unclear"}
+    assert (rows["verdict"] == "beats_baselines").sum() <= 1
     assert (rows["verdict"] == "like_people").sum() >= 5
     shown = result.effects.query("subject == 'planted'").set_index("effect")["shown"]
     assert set(shown[["higher offers", "reflection", "relative value", "even split"]]) == {"yes"}
@@ -151,10 +153,11 @@ def respondents(task, shares, count, rng):
 @pytest.mark.parametrize("items", [1, 5])
 def test_a_perfect_simulator_on_a_pilot_of_20_is_seldom_no_better(items, monkeypatch):
     monkeypatch.setattr("subrational.card._yardstick._MOST_DRAWS", 200)
+    monkeypatch.setattr("subrational.card._yardstick.MOST_WORTH", 30)
     task = CardTask("pilot", "", {str(n): {} for n in range(items)}, {0: "no", 1: "yes"})
     yes = np.linspace(0.35, 0.7, items)
     shares, rng, rows = np.column_stack([1 - yes, yes]), np.random.default_rng(0), []
-    for _ in range(40):
+    for _ in range(200):
         pilot = yardstick(task, respondents(task, shares, 20, rng), "")
         answers = pd.DataFrame({"item": list(task.items) * 30})
         rows.append(
@@ -165,8 +168,8 @@ def test_a_perfect_simulator_on_a_pilot_of_20_is_seldom_no_better(items, monkeyp
             )
         )
     rows = pd.DataFrame(rows)
-    assert (rows["verdict"] == "no_better").sum() <= 4
-    assert (rows["low"] == 0).sum() >= 35
+    assert (rows["verdict"] == "no_better").mean() <= 0.08
+    assert (rows["low"] == 0).mean() >= 0.9
     assert rows.query("verdict == 'unclear'")["reason"].str.contains("Too few people").all()
 
 
@@ -180,6 +183,19 @@ def test_the_interval_takes_in_the_spread_between_wordings():
 
     assert 0 < width([50, 50, 50]) < 0.01  # What is left is the noise of 10,335 people.
     assert width([48, 50, 52]) < 0.11 < 0.5 < width([10, 50, 90])
+
+
+def test_intervals_cover_the_mean_of_all_wordings_from_only_three():
+    people, rng, covered = PEOPLE["ultimatum_response"], np.random.default_rng(0), []
+    answers = drawn(people.task, people.shares, rng)
+    wording = pd.factorize(answers["wording"])[0]
+    truth = people.distance(planted.coin(people.task), people.weights())
+    for _ in range(100):
+        chance = rng.normal(0.5, 0.15, 3)[wording]
+        answers["action"] = 1 * (rng.random(len(answers)) < chance)
+        found = judged(people, answers.drop(columns="order")).found.distance
+        covered.append(found.low <= truth <= found.high)
+    assert np.mean(covered) >= 0.9
 
 
 def test_answers_of_one_unit_are_not_counted_as_independent():

@@ -59,7 +59,10 @@ def stored_yardstick(task: CardTask) -> Yardstick | None:
 
 def stored_subjects(task: CardTask) -> Iterator[Measured]:
     for study, tables in _stored().items():
-        for found in _rows(tables["scores"], task).fillna({"note": "", "fault": ""}).itertuples():
+        texts = {
+            name: tables["scores"][name].astype(object).fillna("") for name in ("note", "fault")
+        }
+        for found in _rows(tables["scores"].assign(**texts), task).itertuples():
             effects = _rows(tables["effects"], task, found.subject).itertuples()
             yield Measured(
                 found.subject,

@@ -13,7 +13,14 @@ from subrational.card._card import Card, results_of
 from subrational.card._distance import shares_of
 from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE
 from subrational.card._questions import PROTOCOL
-from subrational.card._text import FEW_SUBJECTS, figure, standings, thirty_people, worth_text
+from subrational.card._text import (
+    FEW_SUBJECTS,
+    figure,
+    footnotes,
+    standings,
+    thirty_people,
+    worth_text,
+)
 from subrational.card._verdict import VERDICTS, Result, Row
 from subrational.card._yardstick import SAMPLE
 from subrational.llm.questions import CardTask
@@ -91,6 +98,7 @@ def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, An
         "models": tables["models"],
         "standings": (whole := standings(tables)),
         "thirty_people": whole and thirty_people(tables),
+        "footnotes": list(footnotes(tables)),
         "tasks": list(tasks.values()),
         "subjects": listed,
         "groups": list(dict.fromkeys(s["group"] for s in listed if s["group"] != BASELINE)),

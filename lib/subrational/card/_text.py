@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
-from statistics import mean
+from statistics import mean, median_low
 
 from subrational.card._card import Card
-from subrational.card._measure import BASELINE, MODEL, YOUR_PEOPLE
+from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE
 from subrational.card._questions import PROTOCOL
 from subrational.card._verdict import VERDICTS, Row
 from subrational.card._yardstick import MOST_WORTH, SAMPLE
@@ -15,6 +15,7 @@ Tables = Mapping[str, list[Row]]
 
 # With more subjects than this, a task's details are shown only on request.
 FEW_SUBJECTS = 4
+_NOISY = ": chance plus a fixed rule, fitted with hindsight"
 
 
 def text(card: Card) -> str:
@@ -25,17 +26,21 @@ def text(card: Card) -> str:
         if row["kind"] != BASELINE:
             subjects.setdefault(f"{row['subject']} ({row['evidence']})", []).append(row)
     is_brief = len(subjects) > FEW_SUBJECTS and len(tables["people"]) > 1
-    lines = [f"Report card, protocol {PROTOCOL}", *_whole_card(tables)]
-    lines += [
+    lines = [
+        f"Report card, protocol {PROTOCOL}",
         "Distance runs from 0, where the answers are spread as the study's people's are, to 1.",
         "Worth is how many of those people, drawn at random, would lie as far from them all.",
     ]
     if any(row["kind"] == YOUR_PEOPLE for row in tables["rows"]):
-        lines.append("A low worth says that your people differ from those, not that they are few.")
+        lines.append(
+            "Your people are worth at most their number, and less if they differ from those."
+        )
+    lines += _whole_card(tables)
     if is_brief:
         lines += ["", *_brief(tables), "", "For every subject, open the page, or add --task ID."]
     else:
-        lines += ["", *(f"{name}: {_tally(rows)}" for name, rows in subjects.items())]
+        if len(tables["people"]) > 1:
+            lines += ["", *(f"{name}: {_tally(rows)}" for name, rows in subjects.items())]
         lines += [line for about in tables["people"] for line in ("", *_task(about, tables))]
         lines += [""] if tables["models"] else []
         lines += ["{subject}: {model}, {date}, {settings}".format_map(m) for m in tables["models"]]
@@ -60,6 +65,19 @@ def thirty_people(tables: Tables) -> float:
     return mean(about["thirty_people"] for about in tables["people"] if about["task"] in BOOK_TASKS)
 
 
+def footnotes(tables: Tables) -> Iterator[str]:
+    """What a newcomer needs in order to read the whole card."""
+    if any(row["verdict"] == "withheld" for row in standings(tables)):
+        yield "A withheld subject follows the options' order or lacks answers, so ignore its distance."
+    own = {(about["task"], about["source"]) for about in tables["people"]}
+    others = (row for row in tables["rows"] if (row["task"], row["source"]) not in own)
+    if worths := [row["worth"] for row in others if row["kind"] == PEOPLE]:
+        yield (
+            f"For scale, the people of another study are worth about {median_low(worths)} on a "
+            f"task: from {min(worths)} to {max(worths)}, in {len(worths)} comparisons."
+        )
+
+
 def figure(value: float | None, low: float | None, high: float | None, form: str = ".2f") -> str:
     if value is None:
         return "none"
@@ -79,6 +97,7 @@ def _whole_card(tables: Tables) -> Iterator[str]:
             f"people, and 95% of such samples within {bar:.3f}."
         )
         yield from _table(rows)
+        yield from footnotes(tables)
 
 
 def _table(rows: list[Row]) -> Iterator[str]:
@@ -87,10 +106,7 @@ def _table(rows: list[Row]) -> Iterator[str]:
     for row in rows:
         verdict = ". ".join(filter(None, [VERDICTS[row["verdict"]], row["reason"]]))
         if row["kind"] == BASELINE:
-            is_noisy = row["subject"] == "noisy"
-            verdict = (
-                "baseline: the best mix of chance and a fixed rule" if is_noisy else "baseline"
-            )
+            verdict = "baseline" + _NOISY * (row["subject"] == "noisy")
         elif row.get("lost") and row["answers_per_item"] and row["verdict"] != "withheld":
             verdict += f" ({row['lost']:.1%} of replies were unreadable or cut off)"
         distance = figure(row["distance"], row["low"], row["high"])
@@ -102,6 +118,7 @@ def _table(rows: list[Row]) -> Iterator[str]:
 
 def _brief(tables: Tables) -> Iterator[str]:
     line = "  {:20}{:11}{:10}{:14}{}".format
+    yield "Task by task, the distance of:"
     yield line("", f"{SAMPLE} people", "baseline", "other people", "nearest model, unless withheld")
     for about in tables["people"]:
         rows = [row for row in tables["rows"] if row["task"] == about["task"]]
@@ -119,7 +136,7 @@ def _brief(tables: Tables) -> Iterator[str]:
 def _tally(rows: Iterable[Row]) -> str:
     verdicts = [row["verdict"] for row in rows]
     counts = (f"{n} {words}" for key, words in VERDICTS.items() if (n := verdicts.count(key)))
-    return f"{len(verdicts)} {'task' if len(verdicts) == 1 else 'tasks'}: {', '.join(counts)}."
+    return f"{', '.join(counts)}."
 
 
 def _task(about: Row, tables: Tables) -> Iterator[str]:
@@ -132,6 +149,9 @@ def _task(about: Row, tables: Tables) -> Iterator[str]:
         f"all, and {SAMPLE} within {about['bar']:.2f}{others}"
     )
     yield from _table(rows("rows"))
+    for each in rows("rows"):
+        if each["note"] and each["evidence"] not in ("simulated", "archive"):
+            yield f"  {each['subject']}: {each['note']}"
     wordings: dict[str, list[str]] = {}
     for each in rows("wordings"):
         wordings.setdefault(each["subject"], []).append(f"{each['wording']} {each['distance']:.2f}")

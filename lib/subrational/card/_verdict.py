@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from subrational.card._measure import Measured, weighed
+from subrational.card._measure import YOUR_PEOPLE, Measured, weighed
 from subrational.card._uncertainty import Doubt
-from subrational.card._yardstick import SAMPLE, Scale, Yardstick
+from subrational.card._yardstick import ROUNDING, SAMPLE, Scale, Yardstick
 from subrational.stats import Estimate
 
 VERDICTS = {
@@ -22,8 +22,6 @@ VERDICTS = {
 }
 
 Row = dict[str, Any]
-
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -59,11 +57,16 @@ def row(result: Result) -> Row:
     answered, items = result.coverage()
     asked = round(float(found.counts.sum(axis=1) @ people.weights(found.counts)))
     is_sampled = bool(answered) and not found.exact
-    notes = [found.note]
+    judged, notes = _judged(found, result.scale, result.fault(), people.people), [found.note]
+    if found.kind == YOUR_PEOPLE and answered:
+        judged["worth"] = min(judged["worth"], asked)
+    elif is_sampled and asked < SAMPLE:
+        notes.append(f"Only luck makes it worth more people than it has answers an item: {asked}.")
     if 0 < answered < items:
-        notes.append(f"Scored on {answered} of {items} items, as are its baselines and bar.")
-    if is_sampled and asked < SAMPLE:
-        notes.append(f"It is unlikely to be worth more people than its answers an item: {asked}.")
+        notes.append(
+            f"Scored on {answered} of {items} items. On those, the nearest baseline is at "
+            f"{result.scale.nearest:.2f}, and {SAMPLE} people are within {result.scale.bar:.2f}."
+        )
     asking = {
         "recorded": people.task.differences,
         "panel": "Each respondent answered all ten tasks in one questionnaire.",
@@ -72,7 +75,7 @@ def row(result: Result) -> Row:
     return {
         **result.who,
         "task": people.task.id,
-        **_judged(found, result.scale, result.fault(), people.people),
+        **judged,
         "source": found.source,
         "answers_per_item": None if found.exact else asked,
         "too_few": is_sampled and asked < SAMPLE and found.perfect > result.scale.bar,
@@ -111,13 +114,13 @@ def effect_rows(result: Result) -> Iterator[Row]:
 
 
 def _judged(found: Measured, scale: Scale, fault: str, people: int) -> Row:
-    (distance, low, high), bar, nearest = found.distance, scale.bar, scale.nearest - _ROUNDING
-    is_measured, is_within_bar = not math.isnan(distance), distance <= bar + _ROUNDING
+    (distance, low, high), bar, nearest = found.distance, scale.bar, scale.nearest - ROUNDING
+    is_measured, is_within_bar = not math.isnan(distance), distance <= bar + ROUNDING
     if fault:
         verdict, reason = "withheld", fault
     elif high < nearest:
         verdict, reason = "like_people" if is_within_bar else "beats_baselines", ""
-    elif distance >= nearest and distance > max(bar, found.perfect) + _ROUNDING:
+    elif distance >= nearest and distance > max(bar, found.perfect) + ROUNDING:
         verdict, reason = "no_better", ""
     else:
         verdict, causes = "unclear", []

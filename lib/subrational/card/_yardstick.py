@@ -24,6 +24,7 @@ from subrational.stats import Estimate
 
 MOST_WORTH = 200
 SAMPLE = 30
+ROUNDING = 1e-9
 
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_NUMBERS = 4000, 100, 640_000
 _MANY_PEOPLE = 1000
@@ -62,7 +63,7 @@ class Scale:
 
     def worth(self, distance: float) -> int:
         """The most people who lie on average at least as far from all people."""
-        (as_far,) = np.nonzero(self.curve >= distance)
+        (as_far,) = np.nonzero(self.curve >= distance - ROUNDING)
         return int(as_far.max(initial=-1)) + 1
 
 
