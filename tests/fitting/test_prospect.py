@@ -336,5 +336,6 @@ def test_a_column_of_people_under_another_name_is_a_stop(column):
 def test_other_columns_are_no_stop_unless_they_may_be_counts():
     others = {"id": range(len(GAINS)), "participant": "me", "block": np.arange(len(GAINS)) // 7}
     assert fit_prospect(GAINS.assign(**others))["alpha"].identified
-    with pytest.raises(SubrationalError, match="--column count=n"):
-        fit_prospect(GAINS.assign(n=3))
+    for name in ("n", "Count", "n_obs"):
+        with pytest.raises(SubrationalError, match=f"--column count={name}"):
+            fit_prospect(GAINS.assign(**{name: 3}))

@@ -85,7 +85,7 @@ def decode(pairs: NDArray, units: NDArray, took_first: NDArray, shuffles: int) -
     # The first deal of values to machines is the true one.
     gaps = _gaps(np.concatenate([pairs[None], redealt(pairs, shuffles, seed=0)]))
     probed, chosen = _probe(units, gaps), _accuracies(took_first, gaps)
-    rows = []
+    rows: list[tuple] = []
     for value in probed:
         for reader, by_run in (("probe", probed[value][0]), ("own choice", chosen[value][0])):
             rows.append((value, reader, *t_interval(by_run, SHARE)))

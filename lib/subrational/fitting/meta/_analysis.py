@@ -168,8 +168,8 @@ def _standardiser(design: pd.DataFrame) -> Array:
     spreads = np.append(1, matrix[:, 1:].std(axis=0))
     rescale = np.diag(1 / spreads)
     rescale[0, 1:] = -matrix[:, 1:].mean(axis=0) / spreads[1:]
-    # R's diagonal is the size of what each column adds to those before it.
-    idle = np.abs(np.linalg.qr(matrix @ rescale, mode="r").diagonal()) < 1e-7
+    # The diagonal of the QR decomposition is the size of what each column adds to those before it.
+    idle = np.abs(np.linalg.qr(matrix @ rescale).R.diagonal()) < 1e-7
     if idle.any():
         term = design.columns[idle][0]
         raise SubrationalError(f"The moderator {term!r} adds nothing to those before it.")

@@ -20,7 +20,7 @@ _LAYOUTS = (
     "Choices need a_outcome_1, a_outcome_2, a_probability, the same three with b_, and choice."
 )
 
-_COUNT = re.compile(r"n|counts|weights?|freq(uency)?|n_(answers|choices|people)", re.IGNORECASE)
+_COUNT = re.compile(r"n([_ ]\w+)?|counts?|weights?|freq(uency)?", re.IGNORECASE)
 
 
 class TooLittleData(SubrationalError):

@@ -84,7 +84,7 @@ def fit_prospect(
     flat, rank = _confounded(model, np.where(mirrored, np.log(0.5), point))
     quality, rise = _quality(model, point, least, rank)
     parameters = {name: _not_fitted(model, name) for name in PARAMETERS}
-    for place in np.flatnonzero(mirrored & ~flat):
+    for place in np.flatnonzero(mirrored & ~flat).tolist():
         found = np.exp(point[place])
         note = f"With only even chances, the best value, {found:.2f}, fits as its reciprocal does."
         parameters[model.free[place]] = Parameter("unidentified", note=note)
@@ -151,7 +151,8 @@ def _mirrored(model: ProspectModel, point: Array) -> NDArray[np.bool_]:
         half, one, two = (
             model.predict(np.where(np.diag(weights), np.log(x), point)) for x in (0.5, 1, 2)
         )
-    return np.isclose(half, two, atol=0).all(axis=1) & ~np.isclose(one, two, atol=0).all(axis=1)
+    alike = np.asarray(np.isclose([half, one], two, atol=0).all(axis=2))
+    return alike[0] & ~alike[1]
 
 
 def _quality(
