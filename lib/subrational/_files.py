@@ -1,4 +1,4 @@
-"""Where the shipped files and the user's own recordings are, and the one way to write a file."""
+"""Where the shipped files and the user's own recordings are, and how a file is read and written."""
 
 import os
 import secrets
@@ -31,6 +31,21 @@ def user_demonstrations() -> Path:
     return SHIPPED_DEMONSTRATIONS
 
 
+def read_within(path: str | os.PathLike[str], megabytes: int) -> bytes:
+    """A user's file, unless it is too large. A refusal leaves it to the caller to name the file."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            # Reading one byte more finds the excess in a pipe too, which has no size to ask for.
+            content = file.read(megabytes * 10**6 + 1)
+    except OSError as error:
+        raise SubrationalError(f"{error.strerror}.") from None
+    if len(content) > megabytes * 10**6:
+        raise SubrationalError(
+            f"The file is over the limit of {megabytes} MB. Keep only what is needed."
+        )
+    return content
+
+
 def checked_output(
     path: str | os.PathLike[str], kind: str, is_kind: Callable[[Path], bool]
 ) -> Path:
@@ -43,7 +58,7 @@ def checked_output(
         raise SubrationalError(f"{file} is a folder. Name a file for the {kind}.")
     if file.exists() and not (file.is_file() and (file.stat().st_size == 0 or is_kind(file))):
         raise SubrationalError(
-            f"{file} exists and is no {kind}, so it was left alone. Name another file."
+            f"{file} exists and is no {kind}, so it was left alone. Move it, or give another name."
         )
     return file
 

@@ -1,5 +1,6 @@
 """The one error that bad input raises, and the checks that most callers share."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -16,6 +17,11 @@ class SubrationalError(ValueError):
 
 class SubrationalWarning(UserWarning):
     """Something was assumed about the input. The command line prints it as a one-line note."""
+
+
+def note(text: str) -> None:
+    """Tell the user something that does not make the result wrong."""
+    warnings.warn(text, SubrationalWarning, stacklevel=2)
 
 
 def check_choice(what: str, value: T, choices: Iterable[Any]) -> T:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def test_what_is_left_out_or_read_as_labels_is_reported(imitate):
 def test_a_word_for_no_value_is_no_action(imitate, blank):
     result = imitate(f"action\ntake\n{blank}\nwait\n", "--json")
     assert chances(result) == pytest.approx([0.5, 0.5])
-    assert "Left out 1 of 3 rows for having no action, first line 3" in result.err
+    assert re.search("Left out 1 of 3 rows for having no action.*--order.*first line 3", result.err)
 
 
 def test_it_is_an_action_if_named_and_a_state_with_a_note(imitate):
@@ -173,9 +174,8 @@ def test_a_saved_policy_has_the_user_s_names(imitate, tmp_path):
         ("probability,action\n0.5,take\n", [], "column 'probability', so rename"),
         (CHILDREN, ["--order", "take", "go"], "Line 5: 'action' must be one of take, go"),
         ("action\n1\n2\n", ["--order", "2", "1"], "Leave out --order"),
-        ("action\n" + "\n".join(map(str, range(1002))), [], "1,002 different actions"),
-        ("name,action\n" + "".join(f"p{n},a\n" for n in range(501)), [], "'name' has 501"),
-        ("id,action\n" + "".join(f"{n},a\n" for n in range(5001)), [], "'id' has 5,001 values"),
+        ("action\n" + "\n".join(map(str, range(2002))), [], "2,001 actions, not 2,002"),
+        ("id,action\n" + "".join(f"{n},a\n" for n in range(25_001)), [], "states, not 25,001"),
     ],
     ids=lambda value: str(value)[:25],
 )

@@ -47,7 +47,7 @@ def test_one_command_puts_a_class_on_the_chart_and_the_card(command, tmp_path, m
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "class.csv"]
     for path in filter(lambda path: path.is_file(), (tmp_path / "cache").rglob("*")):
         assert not re.search(r"Ada Quill|example\.org", path.read_text("utf-8"))
-    monkeypatch.setattr("subrational.cli.chapters.execute", lambda *_: None)
+    monkeypatch.setattr("subrational.cli.chapters.execute", lambda *_, **__: None)
     command("ultimatum", google_forms(), "--name", "GPT-4")
     notebook["cells"][0]["source"] = "The teacher's own words."
     (tmp_path / "cache/people/ultimatum/GPT-4.ipynb").write_text(json.dumps(notebook))

@@ -57,7 +57,7 @@ def test_a_damaged_cache_line_is_named(tmp_path, capfd):
     assert "panel.jsonl" in line and "line 7" in line.lower()
 
 
-def test_values_are_read_as_their_defaults_type(tmp_path, monkeypatch, capsys):
+def test_values_have_their_defaults_type_and_an_edited_run_is_kept(tmp_path, monkeypatch, capsys):
     cells = [
         nbformat.v4.new_code_cell("name = 'a'\nrate = 0.5\nflag = False\ndays = [1]"),
         nbformat.v4.new_code_cell("print(repr((name, rate, flag, days)))"),
@@ -69,7 +69,12 @@ def test_values_are_read_as_their_defaults_type(tmp_path, monkeypatch, capsys):
     texts = {"name": '3.50 "{x}"', "rate": "1e-3", "flag": "true", "days": "[4, 10]"}
     assert main(["run", "echo", *(word for pair in texts.items() for word in ("-p", *pair))]) == 0
     assert plain_outputs("echo.out.ipynb").strip() == repr(('3.50 "{x}"', 0.001, True, [4, 10]))
-    assert "3/3" in capsys.readouterr().err
+    assert main(["run", "echo"]) == 0
+    edited = nbformat.read("echo.out.ipynb", as_version=4)
+    edited.cells.append(nbformat.v4.new_markdown_cell("My own notes."))
+    nbformat.write(edited, "echo.out.ipynb")
+    assert main(["run", "echo"]) == 2
+    assert "left alone" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["survey.csv", "mine.ipynb"])

@@ -64,6 +64,26 @@ def test_a_number_that_may_not_be_the_offer_is_not_taken_for_it(run, heading):
     assert run(google_forms(heading), *filled) == EXPECTED
 
 
+def test_numbers_that_may_only_count_the_questions_are_not_offers(run):
+    export = as_csv([["Offer 1", "Offer 2", "Offer 3"], *map(worded, ACCEPTED)])
+    flags = " ".join(map(shlex.quote, hinted(run(export)))).replace("VALUE", "{}")
+    assert run(export, *shlex.split(flags.format(*OFFERS))) == EXPECTED
+    assert {row[1] for row in run(export.replace("Offer ", "Offer $"))} == {1, 2, 3}
+
+
+def test_the_hint_names_every_state_that_a_question_needs(run):
+    export = "First,Second\naccept,decline\ndecline,decline\n"
+    assert hinted(run(export, target="gamble"))[1] == "epsilon:VALUE,role:VALUE=First"
+    rows = run(export, "--column=epsilon:0,role:loser=First", target="gamble")
+    assert rows == [[1, 0, "loser", 1], [2, 0, "loser", 0]]
+
+
+@pytest.mark.parametrize("words", [("No", "Yes"), ("Reject", "Accept")])
+def test_a_question_of_consent_needs_no_flag(run, words):
+    header = ["Are you over 18?", *(f"Do you accept ${offer}?" for offer in OFFERS)]
+    assert run(as_csv([header, *(["Yes", *worded(row, words)] for row in ACCEPTED)])) == EXPECTED
+
+
 @pytest.mark.parametrize("heading", ["Do you not accept ${offer}?", "Do you refuse ${offer}?"])
 @pytest.mark.parametrize("words", [("Yes", "No"), ("TRUE", "FALSE"), ("1", "0")])
 def test_a_yes_under_an_unclear_question_needs_its_meaning(run, heading, words):
@@ -93,7 +113,7 @@ def test_a_column_for_each_tick_box(run, mark):
     assert "--ticked accept" in run(export)
     assert run(export, "--ticked", "accept") == EXPECTED
     if mark == "Accept":
-        assert run(export, "--answer", "blank=skip") == [row for row in EXPECTED if row[2]]
+        assert run(export, "--assume", "skipped") == [row for row in EXPECTED if row[2]]
 
 
 def test_the_lowest_offer_accepted(run):
@@ -101,6 +121,8 @@ def test_the_lowest_offer_accepted(run):
     rows = run(export, *hinted(run(export)))
     assert [row for row in rows if row[1] in OFFERS] == EXPECTED
     assert len(rows) == 4 * 11
+    messy = export.replace("A,5", "A,five").replace("D,1", "D,30")
+    assert re.search("(?s)Line 2: .*'five'.*Line 6: .*'30'", run(messy, *hinted(run(messy))))
 
 
 def test_otree_s_groups_answer_once_and_its_demos_not_at_all(run):
@@ -145,7 +167,13 @@ def test_gifts_from_another_pot_are_rescaled(run, heading):
 
 
 @pytest.mark.parametrize(
-    "heading", ["Accept ${} out of $20?", "Split 20 tokens: offer {}", "Pot of 20. Take ${}?"]
+    "heading",
+    [
+        "Accept ${} out of $20?",
+        "Accept ${} of 20?",
+        "Split 20 tokens: offer {}",
+        "Pot of 20. Take ${}?",
+    ],
 )
 def test_other_stakes_are_set_or_waived(run, heading):
     export = f"{heading.format(2)},{heading.format(10)}\nreject,accept\n"

@@ -11,7 +11,6 @@ from subrational.llm import questions
 CLASS = pd.DataFrame(
     {
         "respondent": ["ada@example.org", "ada@example.org", "bo@example.org"],
-        "name": ["Ada", "Ada", "Bo"],
         "offer": [2, 7, 2],
         "action": [0, 1, 1],
     }
@@ -27,9 +26,7 @@ def test_the_stored_form_is_numbers_states_and_actions(tmp_path):
     assert people.names("ultimatum", tmp_path) == ["Econ 101"]
     assert people.names("gamble", tmp_path) == []
     loaded = people.load("ultimatum", "Econ 101", tmp_path)
-    assert loaded.equals(
-        CLASS.drop(columns="name").assign(respondent=[1, 1, 2], action=[0.0, 1, 1])
-    )
+    assert loaded.equals(CLASS.assign(respondent=[1, 1, 2], action=[0.0, 1, 1]))
 
 
 @pytest.mark.parametrize("cache", [None, SHIPPED_DEMONSTRATIONS])
@@ -58,18 +55,9 @@ def test_a_chapter_s_answers_reach_its_task(tmp_path):
     assert people.answers(task, "ultimatum", "nobody", tmp_path).empty
 
 
-@pytest.mark.parametrize(
-    ("name", "table", "message"),
-    [
-        ("../class", CLASS, "must be up to 60 letters"),
-        ("class", CLASS.assign(offer=[2, 11, 2]), "Row 1: ultimatum has no offer 11"),
-        ("class", CLASS.assign(action=[0, 1, 2]), "Row 2: 2 is not an action"),
-        ("class", CLASS.drop(columns="offer"), "no offer"),
-    ],
-)
-def test_nothing_unsound_is_stored(tmp_path, name, table, message):
-    with pytest.raises(SubrationalError, match=message):
-        people.save("ultimatum", name, table, tmp_path)
+def test_a_name_cannot_leave_the_folder(tmp_path):
+    with pytest.raises(SubrationalError, match="must be up to 60 letters"):
+        people.save("ultimatum", "../class", CLASS, tmp_path)
     assert not list(tmp_path.iterdir())
 
 

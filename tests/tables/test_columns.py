@@ -21,7 +21,7 @@ def test_missing_doubled_and_empty_columns_are_named():
 
 def test_numbers_within_bounds():
     assert number_column(column(0, "0.5", 1), "x", 0, 1).tolist() == [0, 0.5, 1]
-    assert number_column(column(True, False), "x", whole=True).tolist() == [1, 0]
+    assert number_column(column(True, False), "x").tolist() == [1, 0]
     np.testing.assert_equal(number_column(column(1, None), "x", optional=True).values, [1, np.nan])
 
 
@@ -30,7 +30,6 @@ def test_numbers_within_bounds():
     [
         (1.5, dict(low=0, high=1), "a number that is at least 0 and at most 1, not 1.5"),
         (0, dict(low=0, strict=True), "a number that is above 0, not 0"),
-        (2.5, dict(whole=True), "a whole number, not 2.5"),
         (np.inf, {}, "a number, not inf"),
         ("ten", {}, "a number, not 'ten'"),
         (None, {}, "no value for 'x'"),

@@ -21,9 +21,8 @@ def test_columns_take_our_names_however_theirs_are_typed(read):
     assert table.to_dict("records") == [{"age": 3, "a": "y", "b": "x"}]
 
 
-def test_a_column_that_gives_way_is_reported(read):
-    with pytest.warns(match="own column 'action' gives way to 'choice'"):
-        table = read("action,choice\nx,y\n", columns={"action": "choice"})
+def test_a_column_gives_way_to_the_one_that_was_named(read):
+    table = read("action,choice\nx,y\n", columns={"action": "choice"})
     assert table.to_dict("records") == [{"action": "y"}]
 
 
@@ -52,13 +51,13 @@ def test_qualtrics_s_headers_and_previews_are_not_answers(read, import_ids, copi
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"action": "Q3"}, "line 1 has no column 'Q3' to read as 'action'.* 'Q1', 'Q2'"),
+        ({"action": "Q3"}, "line 1 has no column 'Q3'.* 'Q1', 'Q2'"),
         ({"action": "R{offer}"}, "line 1 has no column like 'R{offer}'"),
         ({"action": "Q{a}{b}"}, "text between them"),
         ({"action": "Q{n}", "other": "{n}1"}, "names 'q1' twice"),
         ({"action": "Q1", "offer:2": "Q2"}, "both one column and several"),
         ({"offer:": "Q1"}, "STATE:VALUE"),
-        ({"action": ""}, "needs our name and the file's"),
+        ({"action": ""}, "has no column ''"),
     ],
 )
 def test_a_mapping_that_does_not_fit_is_refused(read, columns, message):

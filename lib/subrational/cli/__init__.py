@@ -24,6 +24,7 @@ from subrational.cli import (
     run,
     unreadable,
 )
+from subrational.cli.chapters import ChapterCrashed
 from subrational.errors import SubrationalError
 
 _COMMANDS = (
@@ -44,7 +45,7 @@ _COMMANDS = (
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one subcommand and return its exit status: 2 for bad input, 130 if interrupted."""
+    """Run one subcommand and return its status: 1 for a crash, 2 for bad input, 130 for Ctrl-C."""
     parser = argparse.ArgumentParser(
         prog="subrational", description="Do language models behave like people?"
     )
@@ -67,13 +68,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has what it wanted. Keep Python's last flush quiet.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (SubrationalError, OSError) as error:
-        print(f"subrational: {error}", file=sys.stderr)
-        return 2
+    except (SubrationalError, OSError, ChapterCrashed) as error:
+        _print_note(error)
+        return 1 if isinstance(error, ChapterCrashed) else 2
     except KeyboardInterrupt:
-        print("subrational: interrupted.", file=sys.stderr)
+        _print_note("interrupted.")
         return 130
 
 
-def _print_note(message: Warning | str, *_: object, **__: object) -> None:
+def _print_note(message: Exception | str, *_: object, **__: object) -> None:
     print(f"subrational: {message}", file=sys.stderr)

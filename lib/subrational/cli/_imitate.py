@@ -1,18 +1,12 @@
 """Takes a user's table of demonstrations through `subrational.imitation`."""
 
 import re
-import warnings
 from collections.abc import Sequence
 
 import pandas as pd
 
 from subrational import imitation, tables
-from subrational.errors import SubrationalError, SubrationalWarning
-
-MAX_STATES = 5000
-MAX_ACTIONS = 1001
-MAX_LABELS = 500
-MAX_PROBABILITIES = 250_000
+from subrational.errors import SubrationalError, note
 
 _NOTABLE_GAP = 0.05
 _FEWEST_TO_DOUBT = 4
@@ -44,45 +38,34 @@ def imitate(
     if not (unordered or order) and (slip := _word_among_numbers(rows, "action")):
         raise SubrationalError(f"{slip}. Correct it, or pass --unordered if these are labels.")
     for slip in filter(None, (_word_among_numbers(rows, name) for name in state)):
-        _note(f"{slip}, so they all count as labels.")
+        note(f"{slip}, so they all count as labels.")
 
     # Stand-in names keep a state called "weight" apart from the library's own columns.
     stand_ins = {f"state {number}": name for number, name in enumerate(state)}
     columns = {key: tables.label_column(rows, name).array for key, name in stand_ins.items()}
     columns["action"] = tables.label_column(rows, "action", order).array
     demonstrations = pd.DataFrame(columns, copy=False)
-    counted = demonstrations.groupby(list(columns), sort=False).size().reset_index(name="weight")
-    _check_size(counted, stand_ins)
     if weight:
         counted = demonstrations.assign(weight=tables.number_column(rows, weight, 0).array)
+    else:
+        sizes = demonstrations.groupby(list(columns), sort=False).size()
+        counted = sizes.reset_index(name="weight")
     ordered = False if unordered else True if order else None
     policy = imitation.fit(counted, list(stand_ins), actions=order, ordered=ordered)
-
-    if (
-        gap := (policy.fitted["probability"] - policy.fitted["density"]).abs().max()
-    ) > _NOTABLE_GAP:
-        _note(
+    fitted = policy.fitted.round({"probability": 6})
+    if (gap := (fitted["probability"] - fitted["density"]).abs().max()) > _NOTABLE_GAP:
+        note(
             f"The policy departs from the demonstrations by up to {gap:.2f}: it smooths over "
             "states that are many, or close together."
         )
-    chances = policy.fitted[[*stand_ins, "action", "probability"]].round({"probability": 6})
-    return policy.renamed(stand_ins), chances.rename(columns=stand_ins)
+    return policy.renamed(stand_ins), fitted[[*columns, "probability"]].rename(columns=stand_ins)
 
 
 def doubt_states(table: pd.DataFrame, state: list[str], saving: bool) -> None:
     """Every column is state unless told otherwise, and a saved policy would hold any ids."""
     # Stacking repeats a line, and with it whatever is unique to that line.
     lines = table if table.index.is_unique else table[~table.index.duplicated()]
-    ids = tables.person_columns(state)
-    for name in state:
-        distinct, is_text = lines[name].unique(), not pd.api.types.is_numeric_dtype(lines[name])
-        is_unique = len(distinct) == len(lines) >= _FEWEST_TO_DOUBT
-        is_address = is_text and any(_EMAIL_OR_IP.search(str(cell)) for cell in distinct)
-        if name not in ids and (
-            _BOOKKEEPING.fullmatch(name) or is_address or (is_text and is_unique)
-        ):
-            ids.append(name)
-    if not ids:
+    if not (ids := [name for name in state if _may_identify(name, lines[name])]):
         return
     doubt = (
         f"Every column but 'action' counts as state, and {', '.join(map(repr, ids))} may say who "
@@ -91,7 +74,14 @@ def doubt_states(table: pd.DataFrame, state: list[str], saving: bool) -> None:
     )
     if saving:
         raise SubrationalError(doubt)
-    _note(doubt)
+    note(doubt)
+
+
+def _may_identify(name: str, column: pd.Series) -> bool:
+    texts = [] if pd.api.types.is_numeric_dtype(column) else column.unique()
+    if len(texts) == len(column) >= _FEWEST_TO_DOUBT or tables.person_columns([name]):
+        return True
+    return bool(_BOOKKEEPING.fullmatch(name)) or any(_EMAIL_OR_IP.search(str(t)) for t in texts)
 
 
 def _answered(table: pd.DataFrame, order: Sequence[str]) -> pd.DataFrame:
@@ -109,11 +99,9 @@ def _answered(table: pd.DataFrame, order: Sequence[str]) -> pd.DataFrame:
         raise SubrationalError("The column 'action' is empty.")
     if not empty.any():
         return table
-    first = tables.place(table, empty.idxmax()).lower()
-    kept = f" If {blanks[0]!r} is an action, name them all with --order." if blanks else ""
-    _note(f"Left out {empty.sum()} of {len(table)} rows for having no action, first {first}.{kept}")
+    kept = f" (if {blanks[0]!r} is one, name them all with --order)" if blanks else ""
+    rows = tables.without(table, empty, f"rows for having no action{kept}").infer_objects()
     # The empty cells had made floats of whole numbers.
-    rows = table[~empty].infer_objects()
     return rows.assign(**{n: tables.whole_if_possible(rows[n]) for n in rows.select_dtypes(float)})
 
 
@@ -128,27 +116,3 @@ def _word_among_numbers(rows: pd.DataFrame, name: str) -> str | None:
     if tables.means_no_value(word):
         raise SubrationalError(f"{where} has {word!r} for {name!r}. Fill it in or delete the row.")
     return f"{where} has the {name} {word!r} among numbers such as {cells[numeric].iloc[0]}"
-
-
-def _check_size(counted: pd.DataFrame, stand_ins: dict[str, str]) -> None:
-    states, actions = counted[list(stand_ins)], counted["action"].nunique()
-    if actions > MAX_ACTIONS:
-        raise SubrationalError(
-            f"There are {actions:,} different actions, over the limit of {MAX_ACTIONS:,}. "
-            "Round them."
-        )
-    labels, most = states.select_dtypes(exclude="number").nunique(), MAX_PROBABILITIES // actions
-    for what, count, limit, values in [
-        ("labels", labels.sum(), MAX_LABELS, labels),
-        ("states", len(states.drop_duplicates()), min(MAX_STATES, most), states.nunique()),
-    ]:
-        if stand_ins and count > limit:
-            raise SubrationalError(
-                f"There are {count:,} different {what}, over the limit of {limit:,} for "
-                f"{actions:,} actions. The column {stand_ins[values.idxmax()]!r} has "
-                f"{values.max():,} values: group them, or choose the state with --state."
-            )
-
-
-def _note(text: str) -> None:
-    warnings.warn(text, SubrationalWarning, stacklevel=1)

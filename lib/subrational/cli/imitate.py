@@ -66,24 +66,20 @@ def run(options: argparse.Namespace) -> None:
     tables.require_columns(table, used)
     # With no --state, a column `weight` is a state like any other.
     rule = _COUNTS if state is None else _WEIGHTS
-    doubtful = [
-        name
-        for name in table.attrs.get("left_out", table)
-        if name not in used and rule.fullmatch(name)
-    ]
-    if doubtful and weight is None:
+    unused = [name for name in table.attrs.get("left_out", table) if name not in used]
+    if weight is None and (counts := next(filter(rule.fullmatch, unused), None)):
         raise SubrationalError(
-            f"If the column {doubtful[0]!r} says how many answers each row counts as, pass "
-            f"--weight {doubtful[0]}. If not, pass --no-weight."
+            f"If the column {counts!r} says how many answers each row counts as, pass "
+            f"--weight {counts}. If not, pass --no-weight."
         )
     if state is None:
-        doubt_states(table, state := [name for name in table if name not in used], bool(save))
+        doubt_states(table, state := unused, bool(save))
     policy, chances = imitate(
         table, state, weight, unordered=options.unordered, order=options.order
     )
     if save:
         policy.save(save)
-        names = ", ".join(chances.columns[:-2]) or "none"
+        names = ", ".join(state) or "none"
         print(f"subrational: Saved the policy in {save}. Its states: {names}.", file=sys.stderr)
     if options.json:
         print(json.dumps(chances.to_dict("records"), indent=2, allow_nan=False))

@@ -1,15 +1,15 @@
 """Put a class, or any people, on a chapter's chart and on the card, from a survey's export."""
 
 import argparse
-import json
 import os
 import re
-import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from subrational._files import CACHE_VARIABLE, checked_output, write_whole
+from subrational.cli import chapters
 from subrational.cli._table_file import add_file_arguments, pairs, table_options
 from subrational.errors import SubrationalError
 
@@ -56,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--assume",
         action="append",
         default=[],
-        choices=["separate", "repeats", "same-stakes", "amounts"],
+        choices=["separate", "repeats", "same-stakes", "amounts", "skipped"],
         help="settle a doubt that stopped the command; may be repeated",
     )
     parser.add_argument(
@@ -67,12 +67,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace) -> None:
     from subrational import people
+    from subrational.llm import questions
 
     fixed = pairs("--state", "NAME=VALUE", [text for text in options.state if "=" in text])
     notebook = _notebook(options.target)
     form = people.form_of(options.target, fixed)
+    if form.task is None:
+        questions.refuse_task_name(form.name)
     stem = re.sub(r"[^\w-]+", "-", Path(options.file).stem)[:60].strip("-") or "class"
     name = stem if options.name is None else options.name
     path = people.file_of(form.name, name, options.cache)
@@ -87,21 +90,27 @@ def run(options: argparse.Namespace) -> int:
         assume=options.assume,
         **table_options(options),
     )
-    earlier = _earlier(options, path, table)
+    earlier = table[:0]
+    with suppress(SubrationalError):  # A group that is missing or damaged holds nothing to lose.
+        earlier = people.load(form.name, name, options.cache)
+    if options.name is None and earlier.to_csv() != table[: len(earlier)].to_csv():
+        raise SubrationalError(
+            f"Other people are stored as {name!r}. Give these another --name, or pass "
+            f"--name {name} to replace them."
+        )
     output, yardstick = path.with_suffix(".ipynb"), path.with_suffix(".csv")
     if notebook and options.chapter:
-        kind = "unedited run of this chapter (--no-chapter skips it)"
-        checked_output(output, kind, lambda file: _sources(file) == _sources(notebook))
+        chapters.checked_notebook(output)
     if is_yardstick := form.experiment and not form.tasks and not form.experiment.people:
-        ours = b"" if earlier is None else _as_csv(earlier, form).encode()
+        ours = _as_csv(earlier, form).encode()
         checked_output(
             yardstick,
-            "copy of this group (--name gives another)",
+            "copy of this group",
             lambda file: file.read_bytes() == ours and not file.samefile(options.file),
         )
-    people.save(options.target, name, table, options.cache)
+    people.save(form.name, name, table, options.cache)
     print(f"{people.label(name)}: {table['respondent'].max()} people, {len(table)} answers")
-    print(f"Stored in {path}{', in place of those of that name' * (earlier is not None)}\n")
+    print(f"Stored in {path}{', in place of those of that name' * (not earlier.empty)}\n")
     print(_summary(table, form), end="\n\n")
     if is_yardstick:
         write_whole(yardstick, _as_csv(people.load(form.name, name, options.cache), form))
@@ -109,48 +118,21 @@ def run(options: argparse.Namespace) -> int:
     else:
         print(_card(options, form, name), flush=True)
     if notebook and options.chapter:
-        return _run_chapter(notebook, output, name)
-    if output.exists():
+        if options.cache:
+            os.environ[CACHE_VARIABLE] = str(options.cache.expanduser().resolve())
+        chapters.execute(notebook, output, {"people": name}, bar=True)
+        print(f"\nThe chapter, with them on its chart: {output}")
+    elif output.exists():
         print(f"\nThe chapter was not run again, so {output} shows the earlier answers.")
-    return 0
-
-
-def _earlier(
-    options: argparse.Namespace, path: Path, table: "pd.DataFrame"
-) -> "pd.DataFrame | None":
-    """The group that `table` will replace. Only `--name` can replace one that it does not hold."""
-    from subrational import people
-
-    try:
-        earlier = people.load(path.parent.name, path.stem, options.cache)
-    except SubrationalError:
-        return None
-    if options.name is None and earlier.to_csv() != table[: len(earlier)].to_csv():
-        raise SubrationalError(
-            f"Other people are stored as {path.stem!r}. Give these another --name, or pass "
-            f"--name {path.stem} to replace them."
-        )
-    return earlier
-
-
-def _sources(notebook: Path) -> list[str] | None:
-    """The text of each cell, apart from the parameters that a run adds."""
-    try:
-        cells = json.loads(notebook.read_bytes())["cells"]
-        own = (c for c in cells if "injected-parameters" not in c["metadata"].get("tags", ()))
-        return ["".join(cell["source"]) for cell in own]
-    except (ValueError, KeyError, TypeError):
-        return None
 
 
 def _notebook(target: str) -> Path | None:
     """The target's chapter, if it has one. A chapter that would not show the people is refused."""
-    from subrational.cli.chapters import chapter_names, default_parameters, notebook_path
     from subrational.llm import questions
 
-    if target not in chapter_names():
+    if target not in chapters.chapter_names():
         return None
-    if "people" in default_parameters(notebook := notebook_path(target)):
+    if "people" in chapters.default_parameters(notebook := chapters.notebook_path(target)):
         return notebook
     tasks = ", ".join(task.id for task in questions.get(target).tasks)
     other = f"Name one of its card tasks: {tasks}." if tasks else "See `subrational fit`."
@@ -207,20 +189,3 @@ def _as_yardstick(form: "Form", table: "pd.DataFrame", file: Path, cache: Path |
         f"{card.text(scored)}\n\nThe experiment names no people, so these are the yardstick. "
         f"To keep them so, set its `people` to {file}"
     )
-
-
-def _run_chapter(notebook: Path, output: Path, name: str) -> int:
-    from subrational.cli.chapters import ChapterCrashed, execute
-
-    before = os.environ.copy()
-    os.environ[CACHE_VARIABLE] = str(output.parents[2].resolve())
-    try:
-        execute(notebook, output, {"people": name})
-    except ChapterCrashed as crash:
-        print(f"subrational: {crash}", file=sys.stderr)
-        return 1
-    finally:
-        del os.environ[CACHE_VARIABLE]
-        os.environ.update(before)
-    print(f"\nThe chapter, with them on its chart: {output}")
-    return 0

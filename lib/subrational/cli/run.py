@@ -1,9 +1,15 @@
 """Run one chapter, with your own parameters, and save the executed notebook."""
 
 import argparse
+import ast
 import os
-import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from subrational._files import CACHE_VARIABLE
+from subrational.cli import chapters
+from subrational.errors import SubrationalError, check_choice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,19 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(options: argparse.Namespace) -> int:
-    from subrational._files import CACHE_VARIABLE
-    from subrational.cli.chapters import (
-        ChapterCrashed,
-        checked_notebook,
-        execute,
-        notebook_path,
-        read_parameters,
-    )
-    from subrational.errors import SubrationalError
-
-    notebook = notebook_path(options.chapter)
-    parameters = read_parameters(notebook, options.parameter)
+def run(options: argparse.Namespace) -> None:
+    notebook, parameters = chapters.notebook_path(options.chapter), {}
+    defaults = chapters.default_parameters(notebook)
+    for name, text in options.parameter:
+        if check_choice("parameter", name, defaults) in parameters:
+            raise SubrationalError(f"The parameter {name} is given twice.")
+        parameters[name] = text if isinstance(defaults[name], str) else _plain_value(text)
     if "seeds" in parameters:
         from subrational.baselines import check_effort
 
@@ -47,11 +47,15 @@ def run(options: argparse.Namespace) -> int:
         if not options.cache.is_dir():
             raise SubrationalError(f"There is no folder {options.cache} to read recordings from.")
         os.environ[CACHE_VARIABLE] = str(options.cache.resolve())
-    output = checked_notebook(options.output or Path(f"{options.chapter}.out.ipynb"))
-    try:
-        execute(notebook, output, parameters, progress=True)
-    except ChapterCrashed as crash:
-        print(f"subrational: {crash}", file=sys.stderr)
-        return 1
+    output = chapters.checked_notebook(options.output or Path(f"{options.chapter}.out.ipynb"))
+    chapters.execute(notebook, output, parameters, bar=True)
     print(f"Wrote {output}")
-    return 0
+
+
+def _plain_value(text: str) -> Any:
+    """A number, flag or list. Other text is passed on, for the chapter to refuse by name."""
+    with suppress(ValueError, SyntaxError, TypeError):
+        value = ast.literal_eval(text.capitalize() if text.isalpha() else text)
+        if isinstance(value, int | float | list | None):
+            return value
+    return text

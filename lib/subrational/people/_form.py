@@ -1,15 +1,14 @@
 """What people can be asked in a chapter or a card task, and how they may answer."""
 
 import re
-import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_number
+from subrational.errors import SubrationalError, check_choice, check_number
 from subrational.llm import questions
 from subrational.llm.questions import CardTask, Design, Experiment, Question
 from subrational.tables import column_name, is_number, read_number
@@ -34,7 +33,7 @@ class Item:
 
     state: Mapping[str, Any]
     options: Mapping[str, float]
-    actions: frozenset[float]
+    actions: Collection[float]
     bounds: tuple[float, float] | None = None
     prompts: tuple[str, ...] = ()
     stub: str = ""
@@ -81,7 +80,6 @@ class Form:
     task: CardTask | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     scale: float = 1
-    _indexes: dict[tuple[str, ...], dict[Any, list[Item]]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if not self.items:
@@ -96,19 +94,24 @@ class Form:
         return (self.task,) if self.task else self.experiment.tasks if self.experiment else ()
 
     @cached_property
+    def _having(self) -> dict[tuple[str, Any], list[Item]]:
+        """The items under each value of each state."""
+        found = defaultdict(list)
+        for item in self.items:
+            for pair in item.state.items():
+                found[pair].append(item)
+        return dict(found)
+
+    @cached_property
     def values(self) -> dict[str, list[Any]]:
         """Each state's values."""
-        found: dict[str, dict[Any, None]] = defaultdict(dict)
-        for item in self.items:
-            for name, value in item.state.items():
-                found[name][value] = None
-        return {name: list(values) for name, values in found.items()}
+        names = dict.fromkeys(name for name, _ in self._having)
+        return {name: [value for its, value in self._having if its == name] for name in names}
 
     @cached_property
     def usual(self) -> dict[str, Any]:
         """A value that most items share, such as a baseline, goes without saying."""
-        counts = Counter(pair for item in self.items for pair in item.state.items())
-        return dict(pair for pair, count in counts.items() if 2 * count > len(self.items))
+        return dict(pair for pair, its in self._having.items() if 2 * len(its) > len(self.items))
 
     @cached_property
     def yes_word(self) -> str | None:
@@ -127,11 +130,8 @@ class Form:
 
     def matching(self, state: Mapping[str, Any]) -> list[Item]:
         """The items that have this part of a state."""
-        if (names := tuple(state)) not in self._indexes:
-            index = self._indexes.setdefault(names, {})
-            for item in self.items:
-                index.setdefault(tuple(map(item.state.get, names)), []).append(item)
-        return self._indexes[names].get(tuple(state.values()), [])
+        few = min((self._having.get(pair, []) for pair in state.items()), key=len, default=None)
+        return self.items if few is None else [i for i in few if state.items() <= i.state.items()]
 
     def unsettled(self, given: Collection[str]) -> list[str]:
         """The states that vary, and are not among those `given`."""
@@ -143,26 +143,17 @@ def form_of(target: questions.Source, given: Mapping[str, Any] | None = None) ->
 
     Whatever in `given` names one of the experiment's parameters, such as its pot, sets it.
     """
-    if (
-        isinstance(target, str)
-        and not questions.is_file(target)
-        and target not in questions.names()
-    ):
-        owners = [questions.get(name) for name in questions.names()]
-        tasks = {task.id: (owner, task) for owner in owners for task in owner.tasks}
-        check_choice("chapter or card task", target, [*questions.names(), *tasks])
-        owner, task = tasks[target]
+    chapters = questions.names()
+    if isinstance(target, str) and not questions.is_file(target) and target not in chapters:
+        tasks = {t.id: (owner, t) for owner in map(questions.get, chapters) for t in owner.tasks}
+        owner, task = tasks[check_choice("chapter or card task", target, [*chapters, *tasks])]
         most = max(task.actions)
         values = _set({"pot": most} if task.is_amount else {}, given or {})
         scale = most / check_number("The pot", values["pot"], 0.01) if values else 1
         return Form(target, list(_task_items(task)), owner, task, values, scale)
     experiment = questions.get(target)
     values = _set(experiment.parameters, given or {})
-    return Form(experiment.name, _experiment_items(experiment, values), experiment, None, values)
-
-
-def note(text: str) -> None:
-    warnings.warn(text, SubrationalWarning, stacklevel=1)
+    return Form(experiment.name, list(_items(experiment, values)), experiment, None, values)
 
 
 def shown(values: Iterable[Any]) -> str:
@@ -172,12 +163,6 @@ def shown(values: Iterable[Any]) -> str:
 
 def described(state: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} {shown([value])}" for name, value in state.items())
-
-
-def shared(items: list[Item]) -> dict[str, Any]:
-    """The part of their states that all of `items` have in common."""
-    first = items[0].state if items else {}
-    return {k: value for k, value in first.items() if all(i.state.get(k) == value for i in items)}
 
 
 def _set(parameters: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -199,28 +184,19 @@ def _task_items(task: CardTask) -> Iterator[Item]:
         # The card's letters are its own: a survey's A may be either option.
         options = words | {word: action for word, action in agreed.items() if len(word) > 1}
         prompts = tuple(asking.prompt for asking in own)
-        yield Item({**state, ITEM: label}, options, frozenset(task.actions), bounds, prompts)
+        yield Item({**state, ITEM: label}, options, task.actions, bounds, prompts)
 
 
-def _experiment_items(experiment: Experiment, parameters: Mapping[str, Any]) -> list[Item]:
+def _items(experiment: Experiment, parameters: Mapping[str, Any]) -> Iterator[Item]:
     asked = list(_single_questions(experiment, parameters))
     traits = _traits_in_the_question(asked)
-    groups: dict[tuple[tuple[str, Any], ...], list[Question]] = defaultdict(list)
+    groups = defaultdict(list)
     for question in asked:
         groups[_key(question, traits)].append(question)
-    # Thousands of states may share their thousand answers.
-    actions: dict[frozenset[float], frozenset[float]] = {}
-    return [
-        Item(
-            dict(key),
-            _agreed(question.options for question in group),
-            actions.setdefault(own := frozenset(group[0].options.values()), own),
-            group[0].bounds,
-            tuple(dict.fromkeys(question.prompt for question in group)),
-            group[0].stub,
-        )
-        for key, group in groups.items()
-    ]
+    for key, group in groups.items():
+        first, options = group[0], _agreed(each.options for each in group)
+        prompts = tuple(dict.fromkeys(each.prompt for each in group))
+        yield Item(dict(key), options, first.options.values(), first.bounds, prompts, first.stub)
 
 
 def _single_questions(experiment: Experiment, parameters: Mapping[str, Any]) -> Iterator[Question]:
@@ -261,7 +237,7 @@ def _traits_in_the_question(asked: list[Question]) -> list[str]:
 def _agreed(wordings: Iterable[Mapping[str, float]]) -> Mapping[str, float]:
     """The words that always mean one action. A letter that changes places does not."""
     wordings = list(wordings)
-    if len(set(map(id, wordings))) == 1:
+    if all(options is wordings[0] for options in wordings):
         return wordings[0]
     meanings: dict[str, set[float]] = defaultdict(set)
     for options in wordings:

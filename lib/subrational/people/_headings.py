@@ -5,23 +5,25 @@ other word could turn it round: "Do you accept $1?" is read, and "They keep $9" 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any
 
-from subrational.people._form import ITEM, NUMBER, QUANTITY, Item, shared
+from subrational.people._form import ITEM, NUMBER, QUANTITY, Item
 from subrational.people._values import TRUTH, CellReader, spelled, stems
 
 _PLAIN = re.compile(
     "action|an|and|answer|are|at|be|being|choice|choose|decide|decision|do|for|get|getting|have|if"
     "|is|it|just|my|now|of|on|only|or|out|please|question|receive|receiving|response|round|scenario"
     "|take|that|the|these|this|to|was|were|what|which|will|willing|with|would|you|your"
-    "|money|total|(second|minute|hour|day|week)s?"
+    "|from|money|pot|total|(second|minute|hour|day|week)s?"
 )
-_AMOUNT = rf"[$€£¥₹] ?{NUMBER}|{NUMBER} ?(?:[%€]|(?:dollar|euro)s?\b)"
+_CURRENCY = "[$€£¥₹]"
+_AMOUNT = rf"{_CURRENCY} ?{NUMBER}|{NUMBER} ?(?:[%€]|(?:dollar|euro)s?\b)"
 _SUM = re.compile(
-    rf"\b(?:out|pot|stake|split|endowment)s?(?: is| of)? ({NUMBER})(?![-/:\d%])"
+    rf"(?:\b(?:out|pot|stake|split|endowment)s?(?: is| of)?|{_CURRENCY}[\d.,]+ (?:of|from)) "
+    rf"({NUMBER})(?![-/:\d%])"
     rf"|({_AMOUNT}|{NUMBER}(?= (?:token|point|pound|coin)))"
 )
 _OUT_OF = re.compile(rf"(?:out of|(?<=[\d€]) (?:of|from)) (?:the |a )?(?:{_AMOUNT}|{NUMBER})")
@@ -38,9 +40,7 @@ _LONGEST = 2000
 _ENDINGS = ("", "s", "d", "ed")
 
 
-def state_named(
-    heading: str, reader: CellReader, fixed: Mapping[str, Any], wanted: Sequence[str]
-) -> dict[str, Any]:
+def state_named(heading: str, reader: CellReader, wanted: Sequence[str]) -> dict[str, Any]:
     """What `heading` says of the `wanted` states. A bare Q3 says nothing."""
     form, text = reader.form, spelled(heading[-_LONGEST:])
     words, row = _spaced(text), found[1] or found[2] if (found := _ROW.search(text)) else text
@@ -48,13 +48,15 @@ def state_named(
         return {ITEM: label}
     items = []
     if words.count(" ") > _FEWEST_QUOTED_WORDS and re.search(NUMBER, words):
-        items = [i for i in form.matching(fixed) if any(words in _spaced(p) for p in i.prompts)]
+        quoted = (i for i in form.items if any(words in _spaced(p) for p in i.prompts))
+        items = [item for item in quoted if reader.fixed.items() <= item.state.items()]
     if not items and len(quantities := QUANTITY.findall(text)) == 1:
         items = reader.phrases.get(quantities[0], [])
         # A chance may be that of winning or of losing, so its words must be the question's own.
         own = _words(" ".join(f"{i.prompts} {i.state}" for i in items).casefold())
         items = items if "%" not in text or _is_plain(text, {*own, *_own_words(reader)}) else []
-    state = {name: value for name, value in shared(items).items() if name in wanted}
+    values = {name: {item.state.get(name) for item in items} for name in wanted}
+    state = {name: its.pop() for name, its in values.items() if len(its) == 1 and None not in its}
     numeric = [name for name in wanted if not isinstance(form.values[name][0], str | bool)]
     for name in set(numeric) - state.keys():
         numbers = _numbers_for(name, text.replace("_", " "), reader, alone=len(numeric) == 1)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from subrational import tables
-from subrational.people._form import note
+from subrational.errors import note
 from subrational.people._values import CellReader, as_argument
 from subrational.tables import Cells
 
@@ -35,7 +35,7 @@ def occasions(cells: Cells) -> list[str]:
 
 def numbered(cells: Cells, items: list, reader: CellReader) -> tuple[list[int], list[str]]:
     """A number for the person who answered each of `items`, and any doubts about who that was."""
-    table, assume = cells.table.reset_index(), reader.hints.assume
+    table, assume = cells.table.reset_index(), reader.assume
     others = [name for name in cells.headings if name in table and name not in reader.form.values]
     rounds = table.filter([tables.SOURCE, *filter(_ROUND.fullmatch, others)]).astype(str)
     sections = table.filter(filter(_SECTION.fullmatch, others)).map(tables.folded).astype(str)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from functools import lru_cache
+from collections.abc import Mapping
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,7 @@ from subrational import tables
 from subrational._files import CACHE_VARIABLE, ROOT, checked_output, write_whole
 from subrational.errors import SubrationalError
 from subrational.llm import questions
-from subrational.people._form import ITEM, form_of
-from subrational.people._hints import Hints
-from subrational.people._read import as_table
-from subrational.people._values import CellReader, Lacking
+from subrational.people._form import ITEM
 
 FORMAT = 1
 
@@ -43,32 +40,11 @@ def names(target: questions.Source, cache: Folder = None) -> list[str]:
 
 
 def save(target: questions.Source, name: str, table: pd.DataFrame, cache: Folder = None) -> Path:
-    """Store `respondent`, the states and `action` of `table`, in place of any group of that name.
-
-    Respondents become numbers, and no other column is kept. `action` holds numbers.
-    """
-    tables.require_columns(table, ["respondent", "action"])
-    form = form_of(target, table.head(1).dropna(axis=1).rename(columns=str).to_dict("records")[0])
-    if form.task is None:
-        questions.refuse_task_name(form.name)
-    actions = tables.number_column(table, "action")
-    respondents = pd.factorize(tables.label_column(table, "respondent"))[0] + 1
-    reader, given = CellReader(form, Hints(decimal="point")), [n for n in form.values if n in table]
-    item_of = lru_cache(None)(lambda *state: reader.item(dict(zip(given, state, strict=True))))
-    cells = table[given].astype(object).where(table[given].notna(), "").to_numpy().tolist()
-    rows = []
-    for row, who, state, action in zip(table.index, respondents, cells, actions, strict=True):
-        with tables.naming(tables.place(table, row)):
-            try:
-                item = item_of(*state)
-            except Lacking as state_name:
-                raise SubrationalError(f"It has no {state_name}.") from None
-            if not item.allows(action):
-                raise SubrationalError(f"{action:g} is not an action of {form.name}.")
-        rows.append((int(who), item, action))
-    kept = as_table(form, rows).astype(object)
+    """Store a table that `read_against` has checked, in place of any group of that name."""
+    kept = table.assign(respondent=pd.factorize(table["respondent"])[0] + 1)
+    kept = kept.astype({"action": float}).astype(object)
     lines = ",\n".join(map(json.dumps, kept.where(kept.notna(), None).to_numpy().tolist()))
-    path = checked_output(file_of(form.name, name, cache), "group of people", _is_group)
+    path = checked_output(file_of(target, name, cache), "group of people", _is_group)
     _make_private(path.parent)
     columns = json.dumps(list(kept))
     write_whole(path, f'{{"format": {FORMAT}, "columns": {columns}, "rows": [\n{lines}\n]}}\n')
@@ -80,24 +56,14 @@ def load(target: questions.Source, name: str, cache: Folder = None) -> pd.DataFr
 
     Args:
         target: the chapter, card task or experiment that they answered.
-        name: the group's, as given to `subrational people --name` or to `save`.
+        name: the group's, as given to `subrational people --name`.
         cache: the folder that `--cache` named, if any.
-
-    >>> import tempfile
-    >>> answers = pd.DataFrame({"respondent": ["Ada", "Bo"], "offer": 3, "action": [0, 1]})
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = save("ultimatum", "class", answers, folder)
-    ...     load("ultimatum", "class", folder)
-       respondent  offer  action
-    0           1      3     0.0
-    1           2      3     1.0
     """
     if name not in (stored := names(target, cache)):
-        folder = _folder(target, cache)
-        others = (
-            f"It has: {', '.join(stored)}." if stored else "Add them with `subrational people`."
+        raise SubrationalError(
+            f"There are no people named {name!r} in {_folder(target, cache)}. "
+            f"It has: {', '.join(stored) or 'none'}. Add them with `subrational people`."
         )
-        raise SubrationalError(f"There are no people named {name!r} in {folder}. {others}")
     path = file_of(target, name, cache)
     with tables.naming(path):
         return _parse(path.read_text(encoding="utf-8", errors="replace"))
@@ -110,7 +76,9 @@ def answers(
     rows: list[tuple[int, str, float]] = []
     if name in names(task.id, cache):
         for row in load(task.id, name, cache).to_dict("records"):
-            rows.append((row["respondent"], row.get(ITEM) or _item_of(task, row), row["action"]))
+            # A user's own game stores only the states, which then give the item.
+            items = (item for item, state in task.items.items() if _fits(row, state))
+            rows.append((row["respondent"], row.get(ITEM) or next(items, ""), row["action"]))
     if task.from_chapter and chapter != task.id and name in names(chapter, cache):
         # Two files cannot be known to hold the same people.
         before = max((row[0] for row in rows), default=0)
@@ -121,13 +89,8 @@ def answers(
     return pd.DataFrame(kept, columns=["respondent", ITEM, "action"])
 
 
-def _item_of(task: questions.CardTask, row: dict[Any, Any]) -> str:
-    fitting = (
-        item
-        for item, state in task.items.items()
-        if all(row.get(name, value) == value for name, value in state.items())
-    )
-    return next(fitting, "")
+def _fits(row: dict[Any, Any], state: Mapping[str, Any]) -> bool:
+    return all(row.get(name, value) == value for name, value in state.items())
 
 
 def _folder(target: questions.Source, cache: Folder) -> Path:

@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from functools import cache
 from shlex import quote
 from typing import Any
 
-from subrational.errors import SubrationalError
+from subrational.errors import SubrationalError, check_choice
 from subrational.people._form import ITEM, QUANTITY, Form, Item, described, shown
-from subrational.people._hints import Hints
-from subrational.tables import folded, means_no_value, read_number
+from subrational.tables import column_name, folded, means_no_value, read_number
 
-SKIP, BLANK = "skip", "blank"
+SKIP = "skip"
 TRUTH = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
 
 _ASK_DECIMAL = "could be two numbers. Pass --decimal point or --decimal comma."
@@ -22,12 +22,26 @@ class Lacking(SubrationalError):
     """The row does not give the state that this error names."""
 
 
+@dataclass
 class CellReader:
-    """Reads the cells of one file against a form."""
+    """Reads the cells of one file against a form, with what the user said about that file.
 
-    def __init__(self, form: Form, hints: Hints, point_by_default: bool = True) -> None:
-        self.form, self.hints, self._point_by_default = form, hints, point_by_default
-        self.meanings = {spelled(word): str(answer) for word, answer in hints.answers.items()}
+    Attributes:
+        fixed: the states that all the answers share, and that the file does not give.
+        meanings: for each other word in the file, the answer that it means, or "skip".
+        assume: the doubts to pass over, by the names that their messages give.
+    """
+
+    form: Form
+    fixed: Mapping[str, Any]
+    meanings: Mapping[str, str]
+    assume: Collection[str]
+    decimal: str | None
+    point_by_default: bool = True
+
+    def __post_init__(self) -> None:
+        form = self.form
+        self.meanings = {spelled(word): str(answer) for word, answer in self.meanings.items()}
         self._vocabulary = cache(self._words_and_codes)
         self._spellings = {
             name: {spelled(v) if isinstance(v, str | bool) else round(v, 9): v for v in values}
@@ -40,14 +54,21 @@ class CellReader:
                 phrases[folded(phrase)].append(item)
         # The items under each label or quantity, such as "2 hours", that tells some apart.
         self.phrases = {key: its for key, its in phrases.items() if len(its) < len(form.items)}
+        names = [*form.values, *form.parameters]
+        self.given = {
+            check_choice("state", column_name(name, names), names): cell
+            for name, cell in self.fixed.items()
+        }
+        states = self.given.keys() & form.values
+        self.fixed = {name: self.required(name, self.given[name]) for name in states}
 
     def numbers(self, cell: Any, percent: bool = False) -> set[float]:
         """The numbers that a cell could be."""
         reading = read_number(cell)
         if reading is None or (reading.unit == "%" and not percent):
             return set()
-        found = reading.values([self.hints.decimal] if self.hints.decimal else None)
-        is_point = self._point_by_default and "." in str(cell) and not reading.unit
+        found = reading.values([self.decimal] if self.decimal else None)
+        is_point = self.point_by_default and "." in str(cell) and not reading.unit
         return reading.values(["point"]) if len(found) > 1 and is_point else found
 
     def value(self, name: str, cell: Any) -> Any:

@@ -1,7 +1,6 @@
 """Checks on the columns of any DataFrame. Each refusal names the row and its value."""
 
-import warnings
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Real
 from typing import Any
@@ -9,15 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError, note
+from subrational.tables._layout import place
 from subrational.tables._numbers import read_number
 from subrational.tables._spelling import clean, folded, identity, is_missing, means_no_value
 from subrational.tables._surveys import person_columns
-
-
-def place(table: pd.DataFrame, label: Hashable) -> str:
-    """What to call a row in a message: "Line 7" if it came from a text file, else "Row 7"."""
-    return f"{'Line' if table.index.name == 'Line' else 'Row'} {label}"
 
 
 def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
@@ -45,18 +40,16 @@ def number_column(
     high: float = np.inf,
     *,
     strict: bool = False,
-    whole: bool = False,
     optional: bool = False,
 ) -> pd.Series:
     """The column as finite floats from `low` to `high`.
 
     Args:
         strict: refuse the bounds themselves.
-        whole: refuse fractions.
         optional: allow empty cells, which stay NaN.
     """
     column = _column(table, name, optional)
-    wanted = f"a {'whole ' * whole}number{_bounds(low, high, strict)}"
+    wanted = f"a number{_bounds(low, high, strict)}"
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.astype(float)
     else:
@@ -64,21 +57,18 @@ def number_column(
         _refuse(table, name, column.notna() & ~column.map(_could_be_number).astype(bool), wanted)
         numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
     inside = numbers.between(low, high, inclusive="neither" if strict else "both")
-    good = inside & np.isfinite(numbers) & ((numbers == numbers.round()) | (not whole))
-    _refuse(table, name, column.notna() & ~good, wanted)
+    _refuse(table, name, column.notna() & ~(inside & np.isfinite(numbers)), wanted)
     return numbers
 
 
-def label_column(
-    table: pd.DataFrame, name: str, choices: Sequence[Any] | None = None, *, optional: bool = False
-) -> pd.Series:
+def label_column(table: pd.DataFrame, name: str, choices: Sequence[Any] | None = None) -> pd.Series:
     """The column with one spelling for labels that differ only in case, spaces or a full stop.
 
     That spelling is the one in `choices`, and any other label is refused. Without `choices` it is
-    the most common one. With `optional`, empty cells stay missing. A label such as NA, which may
-    be North America, is kept with a note. In people's ids, case can count.
+    the most common one. A label such as NA, which may be North America, is kept with a note.
+    In people's ids, case can count.
     """
-    column = _column(table, name, optional)
+    column = _column(table, name, optional=False)
     labels = column.value_counts(sort=False).sort_values(ascending=False, kind="stable").index
     key = identity if choices is None and person_columns([name]) else folded
     spelling: dict[Any, Any] = {}
@@ -86,17 +76,12 @@ def label_column(
         spelling.setdefault(key(label), clean(label) if isinstance(label, str) else label)
     known = {label: spelling[key(label)] for label in labels if key(label) in spelling}
     if choices is not None:
-        unknown = column.notna() & ~column.isin(list(known))
-        _refuse(table, name, unknown, f"one of {', '.join(map(str, choices))}")
-    elif doubtful := [label for label in labels if means_no_value(label)]:
-        rows = column.isin(doubtful)
-        first = column[rows].iloc[0]
-        warnings.warn(
-            f"{place(table, rows.idxmax())} has {first!r} for {name!r}, which counts as a label "
-            f"like any other ({rows.sum()} of {len(rows)} rows). If it means no value, fill it in "
-            "or delete those rows.",
-            SubrationalWarning,
-            stacklevel=1,
+        _refuse(table, name, ~column.isin(list(known)), f"one of {', '.join(map(str, choices))}")
+    elif len(doubtful := column[column.isin([*filter(means_no_value, labels)])]):
+        note(
+            f"{place(table, doubtful.index[0])} has {doubtful.iloc[0]!r} for {name!r}, which "
+            f"counts as a label like any other ({len(doubtful)} of {len(column)} rows). If it "
+            "means no value, fill it in or delete those rows."
         )
     return column if all(a == b for a, b in known.items()) else column.map(known)
 

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from subrational.errors import SubrationalError
+from subrational.errors import SubrationalError, note
 from subrational.tables._numbers import CellValue, is_number
 from subrational.tables._spelling import clean, column_name, is_missing, squash
 
@@ -56,6 +56,20 @@ class Cells:
     @property
     def is_qualtrics(self) -> bool:
         return not _QUALTRICS.isdisjoint(self.headings)
+
+
+def place(table: pd.DataFrame, label: Hashable) -> str:
+    """What to call a row in a message: "Line 7" if it came from a text file, else "Row 7"."""
+    return f"{'Line' if table.index.name == 'Line' else 'Row'} {label}"
+
+
+def without(table: pd.DataFrame, unwanted: pd.Series, what: str) -> pd.DataFrame:
+    """`table` less some rows, with a note that `what` completes: "Left out 2 of 9 ..."."""
+    if not unwanted.any():
+        return table
+    first = place(table, unwanted.idxmax()).lower()
+    note(f"Left out {unwanted.sum()} of {len(table)} {what}, first {first}.")
+    return table[~unwanted.to_numpy(bool)]
 
 
 def expected_names(row: Row, expect: Sequence[str]) -> int:

@@ -1,16 +1,14 @@
 """Gives a file's columns the caller's names, and stacks columns that hold one answer each."""
 
 import re
-import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError
 from subrational.tables._layout import Cells
 from subrational.tables._spelling import clean, column_name, short, squash
 from subrational.tables._surveys import OTREE_ROUND, once_for_each_group, row_for_each_round
@@ -22,7 +20,7 @@ SOURCE = " source"
 # By column of the file, the state in which its answers were given.
 Spread = Mapping[str, Mapping[str, Any]]
 
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_BRACES = re.compile(r"\{([^{}]*)\}")
 
 
 def mapped(
@@ -32,18 +30,11 @@ def mapped(
     cells = row_for_each_round(cells, [column_name(theirs) for theirs in columns.values()])
     renamed: dict[str, str] = {}
     spread: dict[str, Mapping[str, Any]] = {}
-    stacks = set()
+    stack = ""
     for ours, theirs in columns.items():
-        name, found = column_name(ours, expect), _find_column(cells, theirs)
-        if found is None and _PLACEHOLDER.search(theirs):
+        name = column_name(ours, expect)
+        if (found := _find_column(cells, theirs)) is None:
             parts = _matching(cells, theirs, expect)
-        elif found is None:
-            close = get_close_matches(column_name(theirs), list(cells.headings), n=1)
-            raise SubrationalError(
-                f"{cells.header} has no column {theirs!r} to read as {ours!r}. "
-                + (f"Did you mean {close[0]!r}? " if close else "")
-                + listed(cells)
-            )
         elif ":" in ours:
             name, parts = "action", {found: _state(ours, expect)}
         else:
@@ -51,24 +42,18 @@ def mapped(
             continue
         if twice := spread.keys() & parts.keys():
             raise SubrationalError(f"--column names {min(twice)!r} twice.")
-        spread |= parts
-        stacks.add(name)
-    if len(stacks) > 1:
-        raise SubrationalError(f"Only one of {', '.join(sorted(stacks))} can span several columns.")
-    if clash := (stacks & renamed.keys()) | (spread.keys() & renamed.values()):
+        if stack not in ("", name):
+            raise SubrationalError(f"Only one of {stack} and {name} can span several columns.")
+        stack, spread = name, spread | parts
+    if clash := ({stack} & renamed.keys()) | (spread.keys() & renamed.values()):
         raise SubrationalError(f"--column gives {min(clash)!r} both one column and several.")
     cells = once_for_each_group(cells, renamed.get("action") or next(iter(spread), ""))
-    sources: dict[str, str] = {}
-    for name in cells.headings:
-        names = [ours for ours, theirs in renamed.items() if theirs == name]
-        if name in renamed and not names:
-            note = f"The file's own column {name!r} gives way to {renamed[name]!r}."
-            warnings.warn(note, SubrationalWarning, stacklevel=1)
-        else:
-            sources |= dict.fromkeys(names or [name], name)
-    table = cells.table[list(sources.values())].set_axis(list(sources), axis=1)
-    headings = {ours: cells.headings[theirs] for ours, theirs in sources.items()}
-    return replace(cells, table=table, headings=headings), min(stacks, default=""), spread
+    own = list(cells.headings)
+    sources = {name: name for name in own if name not in renamed.values()} | renamed
+    names = sorted(sources, key=lambda name: own.index(sources[name]))
+    table = cells.table[[sources[name] for name in names]].set_axis(names, axis=1)
+    headings = {name: cells.headings[sources[name]] for name in names}
+    return replace(cells, table=table, headings=headings), stack, spread
 
 
 def stacked(cells: Cells, name: str, spread: Spread, only: Collection[str] | None) -> Cells:
@@ -124,7 +109,8 @@ def _state(ours: str, expect: Sequence[str]) -> dict[str, str]:
 
 def _matching(cells: Cells, pattern: str, expect: Sequence[str]) -> dict[str, dict[str, str]]:
     """The columns whose name or question fits `pattern`, and what each has for its braces."""
-    pieces = _PLACEHOLDER.split(clean(pattern))
+    if len(pieces := _BRACES.split(clean(pattern))) == 1:
+        raise SubrationalError(f"{cells.header} has no column {pattern!r}. {listed(cells)}")
     texts, names = pieces[::2], [column_name(name, expect) for name in pieces[1::2]]
     if not all(texts[1:-1]) or not any(names):
         raise SubrationalError(f"{pattern!r} needs a name in braces, and text between them.")

@@ -3,31 +3,23 @@
 import math
 import re
 from collections.abc import Iterable
-from datetime import datetime, time
+from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from subrational.tables._spelling import narrow
 
 CellValue = str | int | float
 
-_CURRENCY = "[$€£¥₹]"
-_DRESSED = re.compile(
-    rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner_sign>[+-]?)"
-    r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?)(?:[eE](?P<exponent>[+-]?[0-9]{1,3}))?"
-    rf" ?(?P<after>%|{_CURRENCY}|)(?P<last_sign>-?)"
-)
+_UNIT = re.compile("[$€£¥₹]|%$")
 _PLAIN_CHARACTERS = str.maketrans("−–‐‑‒—’", "------'")
 _LONGEST = 60
 # Most cells of a large file, which need none of the rules below. Only 1.234 could be a thousand.
 _PLAINLY_POINT = re.compile(r"-?[0-9]+\.(?![0-9]{3}$)[0-9]+")
-
-
-def _convention(decimal: str, thousands: str) -> re.Pattern[str]:
-    groups = "|".join(rf"(?:[{mark}]\d{{3}})+" for mark in thousands)
-    return re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:{groups}))(?:[{decimal}](\d*))?")
-
-
-_POINT, _COMMA = _convention(".", ",' "), _convention(",", ".' ")
+# These have a point as their decimal mark. Swapping points and commas gives the other convention.
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,' ])\d{3}(\1\d{3})*(\.\d*)?", re.ASCII)
+_UNGROUPED = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_SWAP_MARKS = str.maketrans(".,", ",.")
 
 
 class NumberReading(NamedTuple):
@@ -55,26 +47,28 @@ def read_number(cell: CellValue) -> NumberReading | None:
         return NumberReading(float(cell), None)
     if not cell.isascii():
         cell = narrow(cell).translate(_PLAIN_CHARACTERS)
-    # Two ways to keep a spreadsheet from reformatting a number, then the accountant's minus.
-    cell = re.sub(r'^="(.*)"$', r"\1", cell).removeprefix("'")
-    cell = re.sub(r"^\((.*)\)$", r"-\1", cell)
-    parts = _DRESSED.fullmatch(cell)
-    if not parts:
-        return None
-    sign = parts["sign"] + parts["inner_sign"] + parts["last_sign"]
-    unit = parts["before"] + parts["after"]
-    if len(sign) > 1 or len(unit) > 1:
-        return None
-    exponent = int(parts["exponent"] or 0) - 2 * (unit == "%")
-    point, comma = (_value(sign, rule, parts["digits"], exponent) for rule in (_POINT, _COMMA))
-    if parts["exponent"] and None not in (point, comma) and point != comma:
-        # Nobody groups thousands in scientific notation.
-        point, comma = (None, comma) if "," in parts["digits"] else (point, None)
+    # An apostrophe keeps a spreadsheet from reformatting a number. Brackets are a minus.
+    cell = re.sub(r"^\((.*)\)$", r"-\1", cell.removeprefix("'"))
+    unit = found[0] if (found := _UNIT.search(cell)) else ""
+    if unit:
+        cell = re.sub(rf"^([+-]?) ?[{unit}] ?| ?[{unit}]$", r"\1", cell, count=1)
+    point, comma = (_value(text, unit) for text in (cell, cell.translate(_SWAP_MARKS)))
     return None if point is None and comma is None else NumberReading(point, comma, unit)
 
 
 def is_number(cell: CellValue) -> bool:
     return read_number(cell) is not None
+
+
+def _value(text: str, unit: str) -> float | None:
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    if not _UNGROUPED.fullmatch(text):
+        return None
+    value = float(Decimal(text).scaleb(-2) if unit == "%" else text)
+    if not math.isfinite(value):
+        return None
+    return int(text) if text.lstrip("+-").isdecimal() and unit != "%" else value
 
 
 def native_cell(value: Any) -> CellValue:
@@ -85,18 +79,6 @@ def native_cell(value: Any) -> CellValue:
         return str(value).lower()
     if isinstance(value, int | float) and abs(value) < 1e308:
         return value
-    if isinstance(value, datetime) and value.time() == time():
-        value = value.date()
     # JSON can spell half of a surrogate pair, which could never be printed.
-    return str(value).strip().encode(errors="backslashreplace").decode()
-
-
-def _value(sign: str, convention: re.Pattern[str], digits: str, exponent: int) -> float | None:
-    parts = convention.fullmatch(digits)
-    if not parts or not (parts[1] or parts[2]):
-        return None
-    whole = re.sub(r"\D", "", parts[1])
-    if parts[2] is None and not exponent:
-        return int(sign + whole)
-    value = float(f"{sign}0{whole}.{parts[2] or 0}e{exponent}")
-    return value if math.isfinite(value) else None
+    text = str(value).strip().encode(errors="backslashreplace").decode()
+    return text.removesuffix(" 00:00:00") if isinstance(value, datetime) else text

@@ -1,14 +1,14 @@
 """Tells a file's format from its content, and hands it to that format's reader."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from os import PathLike
-from pathlib import Path
 
 import chardet
 import pandas as pd
 
+from subrational._files import read_within
 from subrational.errors import SubrationalError, check_choice
 from subrational.tables._layout import Cells
 from subrational.tables._mapping import SOURCE, listed, mapped, stacked
@@ -22,11 +22,6 @@ MAX_MEGABYTES = 50
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ZIP = b"PK\x03\x04"
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-    b"\x1f\x8b": "compressed with gzip",
-    b"%PDF": "a PDF",
-}
 
 
 def read_table(
@@ -90,18 +85,15 @@ def read_cells(
     expect: Sequence[str],
     columns: Mapping[str, str],
     decimal: str | None,
-    encoding: str | None,
-    sheet: str | None,
+    encoding: str | None = None,
+    sheet: str | None = None,
     as_typed: bool = False,
 ) -> Cells:
     """The file's cells, under its own names and with no types yet."""
     if decimal is not None:
         check_choice("decimal mark", decimal, ["point", "comma"])
-    for pair in columns.items():
-        if not all(isinstance(name, str) and name.strip() for name in pair):
-            raise SubrationalError(f"A column needs our name and the file's, not {pair!r}.")
     expect = [*expect, *(column_name(theirs) for theirs in columns.values())]
-    content = _content(Path(path).expanduser())
+    content = read_within(path, MAX_MEGABYTES)
     if content.startswith(_ZIP):
         cells = read_workbook(content, sheet, expect, as_typed)
     elif sheet is not None:
@@ -113,35 +105,19 @@ def read_cells(
 
 
 def _decoded(content: bytes, encoding: str | None, unicode_only: bool) -> str:
-    # A few labels are too little to tell the older encodings apart, so only Excel's is allowed.
-    allowed = _UNICODE if unicode_only or encoding else (*_UNICODE, "cp1252")
-    detected = chardet.detect(
-        content, include_encodings=allowed, no_match_encoding="utf-8", max_bytes=len(content) + 1
-    )["encoding"]
-    # One --encoding serves all of a command's files, so it must not garble a Unicode one.
-    for name in filter(None, [detected, encoding or "utf-8"]):
-        with suppress(LookupError, UnicodeError):
-            return TextIOWrapper(BytesIO(content), name).read()
-    raise SubrationalError(
-        f"The file is not text that can be read as {encoding or 'Unicode'}. Save it as CSV UTF-8, "
-        "or name its encoding, as in --encoding cp1252."
-    )
-
-
-def _content(path: Path) -> bytes:
-    limit = MAX_MEGABYTES * 10**6
+    # A few labels are too little to tell the older encodings apart, so only one is allowed.
+    # Unicode comes first even then, since one --encoding serves all of a command's files.
+    older = encoding or ("utf-8" if unicode_only else "cp1252")
     try:
-        with path.open("rb") as file:
-            # Reading one byte more finds the excess in a pipe too, which has no size to ask for.
-            content = file.read(limit + 1)
-    except OSError as error:
-        raise SubrationalError(f"{error.strerror}.") from None
-    if len(content) > limit:
-        raise SubrationalError(
-            f"The file is over the limit of {MAX_MEGABYTES} MB. Keep only the columns and rows "
-            "that are needed."
+        found = chardet.detect(
+            content,
+            include_encodings=[*_UNICODE, older],
+            no_match_encoding=older,
+            max_bytes=len(content) + 1,
         )
-    for signature, kind in _OTHER_FORMATS.items():
-        if content.startswith(signature):
-            raise SubrationalError(f"The file is {kind}. Save it as CSV or plain xlsx.")
-    return content
+        return TextIOWrapper(BytesIO(content), found["encoding"] or encoding or "utf-8").read()
+    except (LookupError, ValueError):
+        raise SubrationalError(
+            f"The file is not text that can be read as {encoding or 'Unicode'}. Save it as CSV "
+            "UTF-8 or plain xlsx, or name its encoding, as in --encoding cp1252."
+        ) from None

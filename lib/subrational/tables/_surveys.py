@@ -1,14 +1,13 @@
 """What survey tools put in an export: who answered, responses that nobody gave, and copies."""
 
 import re
-import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning
-from subrational.tables._layout import Cells
+from subrational.errors import SubrationalError
+from subrational.tables._layout import Cells, without
 from subrational.tables._spelling import squash
 
 # A column of oTree's wide export, such as ultimatum.2.player.accepted.
@@ -43,12 +42,6 @@ def person_columns(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def holds_codes(cells: Cells) -> bool:
-    """Whether this is Qualtrics's numeric export, which has a code in place of each choice."""
-    marks = cells.table.filter(["status", "finished"]).astype(str).to_numpy().ravel()
-    return cells.is_qualtrics and len(marks) > 0 and all(map(str.isdecimal, marks))
-
-
 def without_previews(cells: Cells) -> Cells:
     """`cells` less Qualtrics's previews, tests and spam, and oTree's bots and demo sessions."""
     unreal = pd.Series(False, cells.table.index)
@@ -60,7 +53,8 @@ def without_previews(cells: Cells) -> Cells:
                     f"The column {name!r} leaves no response that is not a preview, a test, spam, "
                     "a bot or a demo. If they are real, delete that column."
                 )
-    return _without(cells, unreal, "a preview, a test, spam, a bot or a demo")
+    what = "responses for being a preview, a test, spam, a bot or a demo"
+    return replace(cells, table=without(cells.table, unreal, what))
 
 
 def row_for_each_round(cells: Cells, wanted: Collection[str]) -> Cells:
@@ -91,13 +85,5 @@ def once_for_each_group(cells: Cells, answer: str) -> Cells:
         )
     keys = cells.table.filter({*_OTREE_GROUP, *(prefix + name for name in _OTREE_GROUP)})
     copies = keys.duplicated(keep="last" if _SECOND_MOVE.search(answer) else "first")
-    return _without(cells, copies, "oTree's copy of the group's answer")
-
-
-def _without(cells: Cells, unwanted: pd.Series, cause: str) -> Cells:
-    if not unwanted.any():
-        return cells
-    first = f"{str(unwanted.index.name).lower()} {unwanted.idxmax()}"
-    note = f"Left out {unwanted.sum()} of {len(unwanted)} responses for being {cause}"
-    warnings.warn(f"{note}, first {first}.", SubrationalWarning, stacklevel=1)
-    return replace(cells, table=cells.table[~unwanted.to_numpy()])
+    what = "responses for being oTree's copy of the group's answer"
+    return replace(cells, table=without(cells.table, copies, what))

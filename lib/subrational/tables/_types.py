@@ -21,6 +21,7 @@ MAX_DIFFERENT_VALUES = 1_500_000
 
 _IDENTIFIER = re.compile(r"study|label|(.*[_.])?id")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:\d+")
+_LEADING_ZERO = re.compile(r"0\d+")
 _TRUTH = {"true": True, "false": False}
 _LARGEST_EXACT = 2**53
 
@@ -59,7 +60,8 @@ def typed(
         readings = _readings(distinct)
         own_marks = _marks(readings)
         is_label = name in labels or _IDENTIFIER.fullmatch(name) or person_columns([name])
-        if is_label and _are_codes(readings, decimal):
+        is_padded = any(map(_LEADING_ZERO.fullmatch, map(str, readings)))
+        if (is_label or is_padded) and _are_codes(readings, decimal):
             values = _words("" if is_missing(cell) else cell for cell in distinct)
         elif readings or all(map(is_missing, distinct)):
             _check_percentages(column, readings)
@@ -96,17 +98,14 @@ def _readings(distinct: Iterable[CellValue]) -> Readings:
             found[cell] = reading
         elif not is_missing(cell):
             return {}
-    # Identifiers that would fall together as numbers: 01 beside 1, or too long for a float.
-    digits = [cell for cell in map(str, found) if cell.isdecimal()]
-    padded = any(cell[0] == "0" != cell for cell in digits)
-    merge = padded and len(set(map(int, digits))) < len(digits)
     currencies = {reading.unit for reading in found.values()} - {"", "%"}
-    too_long = max(map(int, digits), default=0) > _LARGEST_EXACT
-    return {} if merge or too_long or len(currencies) > 1 else found
+    # Long identifiers would fall together as floats.
+    too_long = any(str(cell).isdecimal() and int(cell) > _LARGEST_EXACT for cell in found)
+    return {} if too_long or len(currencies) > 1 else found
 
 
 def _are_codes(readings: Readings, decimal: str | None) -> bool:
-    """Whether two of these, such as 1.1 and 1.10, could be one number."""
+    """Whether two of these, such as 1.1 and 1.10 or 01 and 1, could be one number."""
     marks = [decimal] if decimal else ["point", "comma"]
     columns = ([x for reading in readings.values() for x in reading.values([m])] for m in marks)
     return any(len(set(values)) < len(values) for values in columns)
