@@ -79,7 +79,8 @@ def test_a_partial_recording_a_population_and_a_class(
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_unreadable_replies_are_counted_and_judge_nothing(chapter, record, tmp_path):
-    first = next(iter(questions.get(chapter).personas))
+    # No finding of the gamble's needs its first persona alone.
+    first = "loser" if chapter == "gamble" else next(iter(questions.get(chapter).personas))
     record(chapter, "Hmm.", samples=1, wordings="classic", personas=first)
     lines, _ = run(chapter, tmp_path, model="mine")
     assert any(x.startswith("mine (yours) | ") and "| 1.00 | 0.00 | 0.00 |" in x for x in lines)
