@@ -7,7 +7,7 @@ from functools import cache
 import nbformat
 import pytest
 
-from subrational import experiments
+from subrational import experiments, llm
 from subrational._files import ROOT
 from subrational.cli.chapters import chapter_names, default_parameters, notebook_path
 from subrational.experiments import ledger
@@ -50,6 +50,29 @@ def test_has_the_chapter_form(chapter):
     assert "**" not in prose.partition("## Your turn")[0]
     assert str(ROOT) not in text
     assert "widgets" not in json.loads(text)["metadata"]
+
+
+def test_teaches_with_its_method_in_sight(chapter):
+    cells = nbformat.read(notebook_path(chapter), as_version=4).cells
+    assert "You will learn" in cells[0].source
+    unfolded = [cell.source for cell in code_cells(chapter) if not cell.metadata.get("tags")]
+    assert sum(bool(line.strip()) for line in "\n".join(unfolded).splitlines()) >= 35
+    solutions = [
+        cell for cell in code_cells(chapter) if "solution" in cell.metadata.get("tags", [])
+    ]
+    assert len(solutions) == 3
+    for cell in solutions:
+        assert all("<details>" in output.data["text/html"] for output in cell.outputs)
+
+
+def test_has_live_controls_and_a_persona_box_beside_any_crowd(chapter):
+    code = "\n".join(cell.source for cell in code_cells(chapter))
+    assert "widgets.Explorer(" in code
+    if "crowd" in llm.models(chapter):
+        assert "widgets.persona_box(" in code and "settings" in figures(chapter)
+    if chapter in ("ultimatum", "marshmallow", "gamble", "procrastination"):
+        parameters = default_parameters(notebook_path(chapter))
+        assert {"state_width", "bandwidth", "demonstrations"} <= set(parameters)
 
 
 def test_every_figure_has_a_picture_a_caption_and_alt_text(chapter):
