@@ -11,8 +11,8 @@ from time import perf_counter, process_time
 from benchmarks._result import Result
 from subrational import experiments, llm
 from subrational.experiments import Question
+from subrational.llm.questions import play
 from subrational.llm.running.design import make_design
-from subrational.llm.running.episodes import play
 
 _FakeServer = runpy.run_path(str(Path(__file__).parents[1] / "tests/support/fake_server.py"))[
     "FakeServer"

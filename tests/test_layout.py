@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import grimp
 import pytest
@@ -42,3 +43,18 @@ def test_nothing_is_imported_before_it_is_needed(code, unwanted):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not set(unwanted.split()) & set(imported)
+
+
+def test_loading_and_fitting_import_neither_the_recorder_nor_over_5000_lines():
+    script = """
+import sys
+from subrational import imitation, llm
+imitation.fit(llm.load("ultimatum", personas="fair", wordings="classic"), ["offer"], actions=[0, 1])
+print(*(m.__file__ for name, m in sys.modules.items() if name.startswith("subrational")), sep="\\n")
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    files = [Path(line) for line in done.stdout.splitlines()]
+    assert {"backends", "tables"}.isdisjoint(file.parent.name for file in files)
+    assert 1000 < sum(len(file.read_bytes().splitlines()) for file in files) <= 5000

@@ -250,7 +250,7 @@ def test_a_fraction_or_a_sum_is_no_amount(form):
         return read_reply(form.format(amount), {}, (0, 100)).action
 
     fractions = ["1/2", "3 / 4", "60/40", "$60/$40", "60:40", "1 out of 2", "½", r"\frac{1}{2}"]
-    others = ["one half", "two thirds", "3 tenths", "5*2", "2²", "50%"]
+    others = ["one half", "two thirds", "3 tenths", "5*2", "2²", "50%", "1:1", "30:70 split"]
     assert [amount for amount in fractions + others if read(amount) is not None] == []
     assert [read(amount) for amount in ("40/100", "$40 out of $100", "40 of the 100")] == [40] * 3
 
@@ -262,6 +262,8 @@ def test_a_fraction_or_a_sum_is_no_amount(form):
         ("Imagine you're Dr. María García-López.", "Dr. García-López"),
         ("You are a retired judge named Priya Nair. Your son is called Tom.", "Priya"),
         ("Your name is Will O'Brien.", "Will O'Brien"),
+        ("You are 34-year-old Alex.", "Alex"),
+        ("Alex Kim is a nurse.", "Alex"),
         ("Name: Оля\nAge: 30", "Оля"),
     ],
 )
@@ -274,6 +276,11 @@ def test_any_persona_s_name_is_read_as_sam_is(system, name):
     assert reading.action == 0 and reading.reason.startswith(name)
     for other in ("Sam", "Tom"):
         assert read_reply(f"{other} rejects the offer.", WORDS, system=system).action is None
+
+
+def test_someone_else_in_a_description_is_not_the_persona():
+    system = "Alex is a nurse. You are her patient."
+    assert read_reply("Alex rejects the offer.", WORDS, system=system).action is None
 
 
 def test_a_name_that_is_an_answer_stays_one():

@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from subrational.cli._recording_flags import add_recording_arguments, recording_options
@@ -55,8 +56,7 @@ def _summary(report: "Report", options: argparse.Namespace, experiment: "Experim
     if set(report.served_models) - {options.model, options.opponent}:
         lines.append(f"Answered by: {', '.join(map(repr, report.served_models))}.")
     if report.outcomes.keys() - {"answered"}:
-        listing = ["subrational", "unreadable", experiment.name, *_where(options, "--model")]
-        lines.append(f"To see the replies that gave no answer: {shlex.join(listing)}")
+        lines.append(f"To see the replies that gave no answer: {_command(options, 'unreadable')}")
     if report.prompt_tokens or report.completion_tokens:
         lines.append(
             f"Tokens: {report.prompt_tokens:,} read, {report.completion_tokens:,} written."
@@ -64,23 +64,24 @@ def _summary(report: "Report", options: argparse.Namespace, experiment: "Experim
     if report.missing:
         lines.append(f"Stopped at the cap with {report.missing:,} missing. Run again to go on.")
     else:
-        lines.append(f"Next: {shlex.join(_next_command(options, experiment))}")
+        lines.append(f"Next: {_next_command(options, experiment)}")
     return "\n".join(lines)
 
 
-def _next_command(options: argparse.Namespace, experiment: "Experiment") -> list[str]:
+def _next_command(options: argparse.Namespace, experiment: "Experiment") -> str:
     """Run the chapter if there is one, or else score the answers, or else print them."""
     from subrational.cli.chapters import chapter_names
 
     if experiment.name in chapter_names():
-        return ["subrational", "run", experiment.name, *_where(options, "-p", "model")]
-    stored = _where(options, "--model")
+        return _command(options, "run", model=("-p", "model"))
     if experiment.people is not None:
-        stored += ["--encoding", options.encoding] if options.encoding else []
-        return ["subrational", "card", "--experiment", options.chapter, *stored, "--stored"]
-    return ["subrational", "export", experiment.name, *stored]
+        return f"{_command(options, 'card', '--experiment')} --stored"
+    return _command(options, "export")
 
 
-def _where(options: argparse.Namespace, *flag: str) -> list[str]:
-    cache = ["--cache", options.cache] if options.cache else []
-    return [*flag, options.name or options.model, *cache]
+def _command(options: argparse.Namespace, *start: str, model: Sequence[str] = ("--model",)) -> str:
+    """A command on these answers. It names a game's file, so it reads them as the game now is."""
+    words = ["subrational", *start, options.chapter, *model, options.name or options.model]
+    words += ["--cache", options.cache] if options.cache else []
+    words += ["--encoding", options.encoding] if options.encoding and start != ("run",) else []
+    return shlex.join(words)

@@ -119,6 +119,14 @@ def test_only_the_columns_used_or_named_are_stored(record, tmp_path):
     assert "Byron" not in stored and "example.org" not in stored
 
 
+@pytest.mark.parametrize(("chapter", "trait"), [("procrastination", "gpa"), ("marshmallow", "age")])
+def test_a_chapter_s_trait_is_not_stored_unless_it_is_used(record, server, chapter, trait):
+    server.answer = "1"
+    options = {"text": f"job,{trait}\nnurse,3", "template": "You are a {job}.", "samples": 1}
+    assert trait not in record(1, chapter, **options)
+    assert set(record(1, chapter, traits=trait, **options)[trait]) == {3}
+
+
 def test_a_row_is_sent_as_typed_and_its_traits_are_numbers(record):
     text = 'zip,income,tax\n02134,"$45,000",25%\n94110,"$9,500",7.50%'
     table = record(2, text=text, template="{zip} {income} {tax}", samples=1)

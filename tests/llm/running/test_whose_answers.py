@@ -8,6 +8,8 @@ from subrational import SubrationalError, llm, solver
 from subrational.cli import main
 from subrational.envs import UltimatumEnv
 from subrational.errors import SubrationalWarning
+from subrational.llm.backends.interface import Local
+from subrational.llm.store.format import Choices
 from support.fake_server import FakeServer, completion
 
 FOUR = {"personas": "age_2", "wordings": "classic", "samples": 1, "concurrency": 1}
@@ -99,6 +101,29 @@ def test_a_served_name_stands_beside_one_that_it_does_not_contain(server, capsys
     assert llm.load("marshmallow", "llama3.2").attrs["label"] == "llama3.2 (served as gemma-3-1b)"
     assert main(["export", "marshmallow", "--model", "llama3.2"]) == 0
     assert capsys.readouterr().out.count("llama3.2,gemma-3-1b,") == 4
+
+
+def test_a_served_name_carries_no_control_code_into_a_label(server):
+    server.answer = completion("eat", model="odd\x1b[2J")
+    record(server.url)
+    assert llm.load("marshmallow", "m").attrs["label"] == r"m (served as odd\x1b[2J)"
+
+
+def test_weights_overwritten_in_their_folder_need_a_new_name(server, tmp_path, monkeypatch):
+    from subrational.llm.backends.huggingface import Checkpoint
+
+    def ask(self, question, seed):
+        even = dict.fromkeys(question.options, 0.5)
+        return Choices(probabilities=even, leftover=0, revision=Checkpoint(self.source).revision())
+
+    monkeypatch.setattr(Local, "ask", ask)
+    weights = tmp_path / "model.safetensors"
+    weights.write_bytes(b"one")
+    assert [record(None, str(tmp_path), local=True).stored for _ in range(2)] == [0, 4]
+    weights.write_bytes(b"two")
+    with pytest.raises(SubrationalError, match=r"weights in the folder.*--name"):
+        record(None, str(tmp_path), local=True)
+    assert record(None, str(tmp_path), local=True, name="tuned").outcomes == {"answered": 4}
 
 
 def test_a_second_server_needs_a_name_or_a_word_that_it_is_the_same_model(server):

@@ -1,8 +1,6 @@
 """A game's file is edited after its answers were recorded."""
 
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -100,6 +98,15 @@ def test_a_state_that_the_file_no_longer_lists_is_left_out(record):
         llm.load(saved(GAME.replace("10, 20", "30")), "m")
 
 
+@pytest.mark.parametrize("states", [("10, 20", "30"), ("pot", "sum")])
+def test_a_prompt_that_is_edited_together_with_its_states_is_refused(record, states):
+    record(GAME)
+    edited = GAME.replace("You have", "You owe").replace(*states)
+    with pytest.raises(SubrationalError, match=r"another text.*You have 10.*You owe.*--name"):
+        record(edited)
+    assert record(edited, name="again").missing == 0
+
+
 @pytest.mark.filterwarnings("ignore:These questions reach")
 def test_personas_whose_traits_shape_the_prompt_are_recoded_and_checked(record):
     def game(options, verb="have"):
@@ -183,18 +190,3 @@ def test_a_control_code_never_reaches_the_terminal(record, server, capsys, comma
     assert main([*command, "game.yaml", "--model", "m"]) == 0
     shown = capsys.readouterr().out
     assert "Hm" in shown and shown.replace("\n", "").isprintable()
-
-
-def test_loading_and_fitting_import_neither_the_recorder_nor_over_5000_lines():
-    script = """
-import sys
-from subrational import imitation, llm
-imitation.fit(llm.load("ultimatum", personas="fair", wordings="classic"), ["offer"], actions=[0, 1])
-print(*(m.__file__ for name, m in sys.modules.items() if name.startswith("subrational")), sep="\\n")
-"""
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    files = [Path(line) for line in done.stdout.splitlines()]
-    assert {"backends", "tables"}.isdisjoint(file.parent.name for file in files)
-    assert 1000 < sum(len(file.read_bytes().splitlines()) for file in files) <= 5000

@@ -11,7 +11,8 @@ from subrational.llm._reading.cleaning import LABEL, normal, plain
 _LONGEST_CLAUSE = 300
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _CLAUSE_END = re.compile(
-    r"([;:()—]|(?<!\d)[,–]|[,–](?! ?\d{1,3}\b(?! [a-z]))|, (?=\d)|(?<!\d) - | - (?!\d)|\.{2,}"
+    r"([;()—]|(?<!\d):|:(?!\d)"
+    r"|(?<!\d)[,–]|[,–](?! ?\d{1,3}\b(?! [a-z]))|, (?=\d)|(?<!\d) - | - (?!\d)|\.{2,}"
     r"|\b(?:because|since|but|so(?! much| long)|therefore|thus|hence|(?:even |al)?though|however)\b"
     r"|\band(?= i\b(?!')(?! w))|但是?)",
     re.I,
@@ -21,7 +22,7 @@ GIVING_A_REASON = frozenset({"because", "since"})
 # A hedge such as "maybe" covers the clauses after it, until one of these joints.
 _FRESH_START = CONCLUDING | {";", "but", "however"}
 _SUBORDINATE = GIVING_A_REASON | {"though", "although", "even though"}
-_ALSO_WORDS = ("a", "A", "I")
+_LETTERS_THAT_ARE_WORDS = ("a", "A", "I")
 _LIST_NUMBER = re.compile(r"^\d{1,2}[.)] (?=\S)", re.M)
 
 
@@ -240,11 +241,12 @@ class Grammar:
         if any(other != action for other, _ in self.answers.mentions(kept)):
             return False
         if not word:
-            is_word = match["letter"] in _ALSO_WORDS and not (match["noun"] or has_lead or labelled)
+            is_named = match["noun"] or has_lead or labelled
+            is_word = match["letter"] in _LETTERS_THAT_ARE_WORDS and not is_named
             return not is_word and bool(p.AFTER_LETTER.fullmatch(ending))
         if word in p.YES_WORDS | p.NO_WORDS and p.ANOTHER_OBJECT.search(kept.partition(" and ")[0]):
             return False
-        if word in ("decline", "refuse") and ending.startswith("to "):
+        if word in p.REFUSING and ending.startswith("to "):
             return False
         goes_on = (has_lead or labelled) and ending.lower().startswith("and ")
         return goes_on or bool(p.AFTER_WORD.fullmatch(ending))

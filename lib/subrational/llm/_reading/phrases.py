@@ -11,10 +11,13 @@ def _any(pattern: str) -> re.Pattern[str]:
 OWN_NAME = "Sam"
 # What comes before a persona's name in its description.
 NAMING = _any(
-    r"(?:\byou(?: are|['’]re)(?: (?:an?(?: (?!with\b|who|of\b)[\w-]+){1,5},? )?(?:named|called))?"
+    r"(?:\byou(?: are|['’]re)(?: (?:an?(?: (?!with\b|who|of\b)[\w-]+){1,5},? )?(?:named|called)"
+    r"| \d+-year-old)?"
     r"|\b(?:your|my) name is|(?:^|[.\n] ?)name ?:|\b(?:act|answer|reply|respond|speak) as"
     r"|\b(?:the role of|pretend to be|you (?:play|are playing))"
     r"|\bi am) (?!player|person|participant)(?:(?:dr|mrs?|ms|prof)\.? )?"
+    # A description that addresses nobody may open with the name: "Alex is a nurse."
+    r"|\A(?![\s\S]*\byou|(?:this|that|it|t?here|today|s?he)\b)(?=\w+(?: \w+)?(?: is an? |, \d))"
 )
 
 # What may stand before an answer.
@@ -206,6 +209,8 @@ ABOUT_WHAT_IS_LEFT = _any(
 # Other ways to say yes and no. They can speak against an answer, and never give one.
 YES_WORDS = frozenset({"accept", "yes", "sign", "agree"})
 NO_WORDS = frozenset({"reject", "decline", "no", "refuse", "leave"})
+# "Yes, but" is not a yes, and "I decline to answer" is not a no.
+INTERJECTIONS, REFUSING = ("yes", "no"), ("decline", "refuse")
 SAYS_YES = _any(
     r"\b(?:(?:tak(?:e|ing)|grab\w*|pocket\w*) (?:it|the (?:money|cash|offer|deal|bet|gamble|risk))"
     r"|go(?:ing)? for it|i'm in|count me in|say(?:s|ing)? yes|let's do it|i agree)\b|^(?:deal|yes)$"

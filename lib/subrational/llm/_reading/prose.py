@@ -86,5 +86,5 @@ def _json_answer(text: str) -> tuple[str, str] | None:
 
 
 def _plain_float(text: str) -> str:
-    # Nine places keep 2.125 from being mistaken for 2125 with a point between the thousands.
+    # Written as 2.125000000, it cannot be mistaken for the German way to write 2,125.
     return f"{float(text):.9f}"

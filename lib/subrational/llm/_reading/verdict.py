@@ -128,7 +128,7 @@ def _is_turned_from(chosen: Clause, at: int, later: _Placed, sentences: Sequence
     same = [each for where, each in later if where == at]
     if same and p.HEDGE.search(same[0].text) and same[0].joint not in GIVING_A_REASON:
         return True
-    if (chosen.is_tentative or chosen.answer.lower() in ("yes", "no")) and any(map(_turns, same)):
+    if (chosen.is_tentative or chosen.answer.lower() in p.INTERJECTIONS) and any(map(_turns, same)):
         return True
     following = sentences[at + 1] if at + 1 < len(sentences) else None
     return bool(following and p.TURN.fullmatch(following.text))

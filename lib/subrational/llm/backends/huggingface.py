@@ -55,7 +55,8 @@ class Checkpoint:
         found = f"sha256:{checksum.hexdigest()}"
         if self.wanted not in (None, found):
             raise SubrationalError(
-                f"The weights in the folder {self.source} are {found}, not {self.wanted}."
+                f"The weights in the folder {self.source} are {found}, not {self.wanted}. If they "
+                "have changed, store their answers apart with --name NEW_NAME."
             )
         return found
 

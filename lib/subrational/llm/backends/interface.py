@@ -1,9 +1,10 @@
-"""What the recorder needs from a way of reaching a model, and the way of a local one."""
+"""What the recorder needs from any model, and how it reaches one in this process."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
@@ -66,6 +67,11 @@ class Local(Backend):
             if settings["model"] == self.source:
                 self.revision = self.revision or settings.get("revision")
                 break
+        if self.revision and Path(self.source).is_dir():
+            from subrational.llm.backends.huggingface import Checkpoint
+
+            # Stops if the weights were overwritten, even where nothing is left to ask.
+            Checkpoint(self.source, self.revision).revision()
         if self.precision == "int8" and self.device != "cpu":
             raise SubrationalError(
                 f"int8 runs only on the device 'cpu', not {self.device!r}. Use bfloat16."

@@ -7,20 +7,13 @@ from subrational.llm.questions._declaration import (
     Episode,
     Experiment,
     Persona,
-    Question,
-    ask_once,
-    usual_wording,
-)
-from subrational.llm.questions._one_shot import (
     Prompts,
-    Template,
+    Question,
     as_personas,
-    compose,
-    fill,
-    placeholders,
+    ask_once,
+    play,
     single_questions,
-    swap_order,
-    two_answers,
+    usual_wording,
 )
 from subrational.llm.questions._registry import (
     Source,
@@ -41,6 +34,15 @@ from subrational.llm.questions._task import (
     lettered,
     refuse_task_name,
     without_last_line,
+)
+from subrational.llm.questions._wording import (
+    Template,
+    compose,
+    fill,
+    fits,
+    placeholders,
+    swap_order,
+    two_answers,
 )
 
 __all__: list[str] = []

@@ -1,11 +1,12 @@
 """What an experiment is to the recorder: episodes that ask questions and hear answers."""
 
-from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from subrational.errors import check_choice
+from subrational.errors import SubrationalError, check_choice
 from subrational.llm.questions._task import CardTask
 
 USUAL_WORDING = "classic"
@@ -53,9 +54,16 @@ class Question:
     seat: int = 0
     traits: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def first_action(self) -> float:
+        """A legal action, for playing an episode on paper."""
+        return next(iter(self.options.values()), (self.bounds or (0,))[0])
+
 
 # An episode yields a question and is sent the action played, or None if no answer could be read.
 Episode = Generator[Question, float | None, None]
+# For one persona and wording: each state, with its prompt and its legal answers.
+Prompts = Iterable[tuple[Mapping[str, Any], str, Mapping[str, float]]]
 
 
 @dataclass(frozen=True)
@@ -128,3 +136,42 @@ def usual_wording(names: Collection[str]) -> str:
 def ask_once(question: Question) -> Episode:
     """The episode that asks one question."""
     yield question
+
+
+def play(episode: Episode, answer: Callable[[Question], float | None]) -> None:
+    question = next(episode, None)
+    while question is not None:
+        action = answer(question)
+        try:
+            question = episode.send(action)
+        except StopIteration:
+            return
+
+
+def single_questions(
+    prompts: Callable[[Persona, Any], Prompts], stub: str = "Answer:"
+) -> Callable[[Design, int], Iterator[Episode]]:
+    """Episodes that ask every prompt of every persona and wording, each in a fresh call.
+
+    `prompts(persona, wording)` gives each state with its prompt and its legal answers.
+    """
+
+    def episodes(design: Design, sample: int) -> Iterator[Episode]:
+        for (who, persona), (how, wording) in product(
+            design.personas.items(), design.wordings.items()
+        ):
+            for state, prompt, options in prompts(persona, wording):
+                shown = (persona.system, prompt, options)
+                yield ask_once(Question(who, how, state, *shown, stub=stub, traits=persona.traits))
+
+    return episodes
+
+
+def as_personas(given: Any) -> dict[str, Persona]:
+    """A user's dict of names, each with a text or a `Persona`."""
+    pairs = given.items() if isinstance(given, Mapping) else ()
+    personas = {name: Persona(each) if isinstance(each, str) else each for name, each in pairs}
+    texts = [*personas, *(getattr(each, "system", None) for each in personas.values())]
+    if not (texts and all(isinstance(text, str) for text in texts)):
+        raise SubrationalError("personas must give names and texts, as {'calm': 'You are calm.'}.")
+    return personas

@@ -7,12 +7,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ValidationError
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
 from subrational.llm.questions import NO_PERSONA, Design, Episode, Experiment, Persona, Question
 from subrational.llm.questions._declaration import ask_once
-from subrational.llm.questions._one_shot import Template, checked_options, fill, placeholders
+from subrational.llm.questions._wording import Template, checked_options, fill, placeholders
+from subrational.tables import naming
 from subrational.tables.yaml_text import read_yaml, value_of
 
 MAX_STATES = 10_000
@@ -41,56 +42,22 @@ class _Form(BaseModel):
     people: str | None = None
     maximiser: str | None = None
 
-    @field_validator("states")
-    @classmethod
-    def _lists_of_values(cls, states: dict[str, Any]) -> dict[str, list[str]]:
-        lists = {name: each if isinstance(each, list) else [each] for name, each in states.items()}
-        for name, typed in lists.items():
-            values = [*map(value_of, typed)]
-            if not values:
-                raise ValueError(f"{name}: it needs at least one value.")
-            for value in values:
-                if not isinstance(value, str | bool):
-                    check_number(f"{name}: a value that is not text", value)
-            if len(set(values)) < len(values):
-                raise ValueError(f"{name}: a value appears twice.")
-        if (count := math.prod(map(len, lists.values()))) > MAX_STATES:
-            raise ValueError(f"{count:,} combinations are over the limit of {MAX_STATES:,}.")
-        return lists
-
-    @field_validator("prompt")
-    @classmethod
-    def _names_every_state(cls, prompt: str, info: ValidationInfo) -> str:
-        states = info.data.get("states", {})
-        if not prompt.strip():
-            raise ValueError("it is empty.")
-        fill(prompt, dict.fromkeys(states, ""))
-        if unused := [name for name in states if name not in placeholders(prompt)]:
-            raise ValueError(f"it never uses {{{unused[0]}}}, so those states would read alike.")
-        return prompt
-
-    @field_validator("wordings")
-    @classmethod
-    def _more_prompts(cls, wordings: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        if _MAIN in wordings:
-            raise ValueError(f"{_MAIN!r} is the name of the prompt itself.")
-        for name, prompt in wordings.items():
-            try:
-                cls._names_every_state(prompt, info)
-            except ValueError as error:
-                raise ValueError(f"{name}: {error}") from None
-        return wordings
-
 
 def read_experiment(path: Path, encoding: str | None) -> Experiment:
     form = _validated(read_yaml(path, encoding, as_typed=True))
-    typed = [dict(zip(form.states, each, strict=True)) for each in product(*form.states.values())]
+    with naming("states"):
+        typed = _combinations(form.states)
     states = [{name: value_of(text) for name, text in each.items()} for each in typed]
-    try:
+    if _MAIN in form.wordings:
+        raise SubrationalError(f"wordings: {_MAIN!r} is the name of the prompt itself.")
+    prompts = {_MAIN: form.prompt, **form.wordings}
+    for name, prompt in prompts.items():
+        with naming("prompt" if name == _MAIN else f"wordings: {name}"):
+            _check_prompt(prompt, typed[0])
+    with naming("answers"):
         answers = _answers_in_each(form.answers, states)
-    except SubrationalError as error:
-        raise SubrationalError(f"answers: {error}") from None
-    best = None if form.maximiser is None else _maximiser(form.maximiser, answers)
+    with naming("maximiser"):
+        best = None if form.maximiser is None else _maximiser(form.maximiser, answers)
 
     def episodes(design: Design, sample: int) -> Iterator[Episode]:
         for (who, persona), (how, wording) in product(
@@ -100,7 +67,6 @@ def read_experiment(path: Path, encoding: str | None) -> Experiment:
                 shown = (persona.system, fill(wording.prompt.strip(), texts), *legal, "Answer:")
                 yield ask_once(Question(who, how, state, *shown, traits=persona.traits))
 
-    prompts = {_MAIN: form.prompt, **form.wordings}
     wordings = {name: Template(text) for name, text in prompts.items()}
     personas = {NO_PERSONA: Persona("")}
     return Experiment(form.name, personas, wordings, episodes, people=form.people, maximiser=best)
@@ -118,7 +84,30 @@ def _validated(content: Any) -> _Form:
         where = ": ".join(map(str, problem["loc"]))
         form = _FORMS.get(where, "be text. Put it in quotes if it starts with a brace")
         cause = "it is missing." if problem["type"] == "missing" else f"it must {form}."
-        raise SubrationalError(f"{where}: {problem.get('ctx', {}).get('error', cause)}") from None
+        raise SubrationalError(f"{where}: {cause}") from None
+
+
+def _combinations(states: dict[str, Any]) -> list[dict[str, str]]:
+    lists = {name: each if isinstance(each, list) else [each] for name, each in states.items()}
+    for name, typed in lists.items():
+        if not (values := [*map(value_of, typed)]):
+            raise SubrationalError(f"{name}: it needs at least one value.")
+        for value in values:
+            if not isinstance(value, str | bool):
+                check_number(f"{name}: a value that is not text", value)
+        if len(set(values)) < len(values):
+            raise SubrationalError(f"{name}: a value appears twice.")
+    if (count := math.prod(map(len, lists.values()))) > MAX_STATES:
+        raise SubrationalError(f"{count:,} combinations are over the limit of {MAX_STATES:,}.")
+    return [dict(zip(lists, each, strict=True)) for each in product(*lists.values())]
+
+
+def _check_prompt(prompt: str, state: dict[str, str]) -> None:
+    fill(prompt, state)
+    if not prompt.strip():
+        raise SubrationalError("it is empty.")
+    if unused := [name for name in state if name not in placeholders(prompt)]:
+        raise SubrationalError(f"it never uses {{{unused[0]}}}, so those states would read alike.")
 
 
 def _answers_in_each(given: dict[str, Any], states: list[dict[str, Any]]) -> list[_Answers]:
@@ -158,8 +147,5 @@ def _words(given: dict[str, Any]) -> dict[str, float]:
 def _maximiser(word: str, answers: list[_Answers]) -> float:
     for options in {bounds: options for options, bounds in answers}.values():
         spelt = next((each for each in options if each.casefold() == word.casefold()), word)
-        try:
-            best = options[check_choice("answer", spelt, options)]
-        except SubrationalError as error:
-            raise SubrationalError(f"maximiser: {error}") from None
+        best = options[check_choice("answer", spelt, options)]
     return best

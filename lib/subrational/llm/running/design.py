@@ -13,6 +13,7 @@ from subrational.llm.questions import Design, Experiment, Persona, as_personas
 from subrational.llm.store.format import first_problem
 from subrational.llm.store.spellings import Spellings, checked_spellings
 from subrational.llm.store.table import Names, listed
+from subrational.tables import naming
 from subrational.tables.yaml_text import read_yaml, value_of
 
 _TRAITS: TypeAdapter[Any] = TypeAdapter(dict[str, bool | int | FiniteFloat | str])
@@ -49,13 +50,8 @@ def make_design(
             raise SubrationalError(f"{min(taken)!r} cannot name a trait: it is set with --set.")
     all_wordings = {**experiment.wordings, **own.wordings}
     usual_wordings = [*(experiment.default_wordings or experiment.wordings), *own.wordings]
-    if conditions and not experiment.conditions:
-        raise SubrationalError(f"{experiment.name} has no conditions to choose among.")
     usual_conditions = experiment.default_conditions or experiment.conditions
-    for name in parameters or {}:
-        if not experiment.parameters:
-            raise SubrationalError(f"{experiment.name} has no parameters to set.")
-        check_choice("parameter", name, experiment.parameters)
+    _pick("parameter", parameters, experiment.parameters, ())
     return Design(
         _pick("persona", personas, all_personas, all_personas),
         _pick("wording", wordings, all_wordings, usual_wordings),
@@ -78,13 +74,15 @@ def _given_personas(given: Mapping[str, Any], known: Mapping[str, Persona]) -> d
 def _pick(
     what: str, names: Names, known: Mapping[str, Any], usual: Iterable[str]
 ) -> dict[str, Any]:
+    if names and not known:
+        raise SubrationalError(f"This experiment has no {what}s to choose among.")
     return {name: known[check_choice(what, name, known)] for name in listed(names) or usual}
 
 
 def read_own(
     path: str | os.PathLike[str], experiment: Experiment, encoding: str | None = None
 ) -> Own:
-    try:
+    with naming(path):
         content = _section(read_yaml(Path(path), encoding, as_typed=True), "The file", _SECTIONS)
         personas = _section(content.get("personas") or {}, "personas")
         wordings = _section(content.get("wordings") or {}, "wordings")
@@ -98,8 +96,6 @@ def read_own(
             {name: _wording(name, entry, experiment) for name, entry in wordings.items()},
             checked_spellings(content["spellings"] or {}) if "spellings" in content else None,
         )
-    except SubrationalError as error:
-        raise SubrationalError(f"{path}: {' '.join(str(error).split())}") from None
 
 
 def _section(value: Any, what: str, keys: Iterable[str] | None = None) -> dict[str, Any]:

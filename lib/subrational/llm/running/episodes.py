@@ -17,8 +17,8 @@ from subrational.llm._reading import ANSWERED, CUT_OFF
 from subrational.llm._reports import excerpt
 from subrational.llm.backends.interface import Local
 from subrational.llm.backends.pacing import GaveUpError, StoppedError
-from subrational.llm.questions import Question
-from subrational.llm.running.planning import Episodes, Plan, play
+from subrational.llm.questions import Question, play
+from subrational.llm.running.planning import Episodes, Plan
 from subrational.llm.running.record import IncompleteError
 from subrational.llm.running.recording import Recording, TurnedAwayError
 from subrational.llm.store.format import Recorded, Reply
@@ -107,7 +107,7 @@ class Run:
             while not self._errors and (not workers or wait(workers, 0.02).not_done):
                 # The first question goes alone, so that a bad key or model costs one request.
                 while len(workers) < (concurrency if self._pacer.successes else 1):
-                    workers.append(ended := Future())
+                    workers.append(ended := Future[None]())
                     # Daemons, unlike a pool's threads, let the process end while a server stalls.
                     threading.Thread(target=self._work, args=(episodes, ended), daemon=True).start()
             can_store = not any(isinstance(error, OSError) for error in self._errors)
@@ -166,7 +166,7 @@ class Run:
                 raise self.failure("The server may be down.")
 
     def _count(self, question: Question, reply: Recorded, asked: bool) -> None:
-        outcome = reading_of(reply, self._spellings).outcome if type(reply) is Reply else ANSWERED
+        outcome = reading_of(reply, self._spellings).outcome if reply.kind == "reply" else ANSWERED
         self.outcomes[outcome] += 1
         self._on_answer(self.outcomes.total(), self._missing)
         if not isinstance(reply, Reply):
@@ -181,8 +181,8 @@ class Run:
                 warnings.warn(f"Stored as refused: {named}. {cause}", SubrationalWarning, 1)
         elif len(self._first) < _FIRST_REPLIES and self.outcomes.total() < self._missing:
             self._first.append((reply, outcome))
-            if cause := _why_stop_early(self._first, self._is_new):
-                raise IncompleteError(f"Stopped early: {cause}")
+            if fault := _why_stop_early(self._first, self._is_new):
+                raise IncompleteError(f"Stopped early: {fault}")
 
 
 def _why_stop_early(first: list[tuple[Reply, str]], is_new: bool) -> str | None:

@@ -1,16 +1,16 @@
 """Plays episodes on paper against a recording, to count what is missing and what it will cost."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
 from subrational.errors import SubrationalError
 from subrational.llm.backends.interface import Local
-from subrational.llm.questions import Episode, Question
+from subrational.llm.questions import Episode, Question, play
 from subrational.llm.running.recording import Recording
-from subrational.llm.store.format import digest, printable
+from subrational.llm.store.format import check_storable, printable
 
 Episodes = Iterator[tuple[Episode, int]]
 
@@ -50,16 +50,6 @@ class Plan:
         return "\n".join(map(printable, lines))
 
 
-def play(episode: Episode, answer: Callable[[Question], float | None]) -> None:
-    question = next(episode, None)
-    while question is not None:
-        action = answer(question)
-        try:
-            question = episode.send(action)
-        except StopIteration:
-            return
-
-
 def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
     """Count what is missing. Past a game's first missing answer, play assumes the first option."""
     counts, keys = Plan(), set[str]()
@@ -72,7 +62,6 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
             counts.has_second_seat |= question.seat == 1
             counts.option_sets.add(tuple(question.options))
             if sample == 0:
-                digest(dict(question.state), dict(question.traits))  # Stops if they are not JSON.
                 counts.examples.setdefault(question.wording, question)
                 for name, value in question.state.items():
                     counts.states.setdefault(name, {})[str(value)] = None
@@ -88,13 +77,14 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
                 if not shared and isinstance(recording.backend_for(question), Local):
                     counts.foreseen.append(question)
                 counts.unfinished_episodes += 1
-                _check_text(question)
+            if sample == 0 or not supposing:
+                check_storable(question)
             supposing = True
             counts.missing += 1
             if not shared:
                 counts.requests += 1
                 counts.prompt_tokens += _tokens(question)
-            return next(iter(question.options.values()), (question.bounds or (0,))[0])
+            return question.first_action
 
         play(episode, answer)
 
@@ -106,17 +96,6 @@ def plan(recording: Recording, episodes: Episodes, samples: int) -> Plan:
                 "answers in one recording. Ask for fewer samples, or fewer parts."
             )
     return counts
-
-
-def _check_text(question: Question) -> None:
-    try:
-        names = [question.persona, question.wording, *map(str, question.traits.values())]
-        "".join([*names, question.system, question.prompt]).encode()
-    except UnicodeEncodeError as error:
-        raise SubrationalError(
-            f"The question for the persona {question.persona!a} holds half a character, "
-            f"{error.object[error.start]!a}, which cannot be stored."
-        ) from None
 
 
 def _tokens(question: Question) -> int:

@@ -11,7 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice
+from subrational import tables
+from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
 from subrational.llm import questions
 from subrational.llm.questions import SOMEONE, Design, Episode, Experiment, Persona, Question
 from subrational.llm.store.format import (
@@ -46,25 +47,13 @@ def read_population(
 
     Only these columns are kept: the template's, the `traits`, and any of the `heeded` ones.
     """
-    from subrational import tables
-
     used = {name: tables.column_name(name, ()) for name in questions.placeholders(template) if name}
-    try:
-        questions.fill(template, used)
-    except SubrationalError:
-        used = {}
     if not used:
-        raise SubrationalError(
-            'The template must name a column in braces, as in "You are {age} years old." '
-            "Write a literal brace twice."
-        )
+        raise SubrationalError('The template must name a column, as in "You are {age} years old."')
     wanted = [*used.values(), *(tables.column_name(trait, ()) for trait in traits)]
     texts = tables.read_table(path, expect=wanted, as_typed=True, **options)
     with tables.naming(path):
-        if not 0 < len(texts) <= MAX_MEMBERS:
-            raise SubrationalError(
-                f"It has {len(texts):,} rows. The limit is 1 to {MAX_MEMBERS:,}."
-            )
+        check_whole("The number of rows", len(texts), 1, MAX_MEMBERS)
         for column in wanted:
             where = "in the template" if column in used.values() else "for --trait"
             check_choice(f"column {where}:", column, texts.columns)
@@ -74,9 +63,7 @@ def read_population(
     values[codes] = texts[codes].where(values[codes].notna())
     for column in used.values():
         if len(empty := values.index[values[column].isna()]):
-            raise SubrationalError(
-                f"{path}: Line {empty[0]} has no {column}, which the template uses."
-            )
+            raise SubrationalError(f"{path}: Line {empty[0]} has no {column} for the template.")
     name, members = Path(path).stem, {}
     rows = zip(texts[kept].to_dict("records"), values.to_dict("records"), strict=True)
     for number, (typed, row) in enumerate(rows, 1):
@@ -84,6 +71,33 @@ def read_population(
         own = {column: _trait(typed[column], row[column]) for column in kept}
         members[f"{name}/{number}"] = Persona(system, own)
     return PersonaTable(name, members)
+
+
+def traits_that_shape_questions(experiment: Experiment, design: Design) -> set[str]:
+    """The traits without which one of the experiment's own personas is asked otherwise."""
+
+    def asked(name: str, persona: Persona, without: str | None) -> list[Question] | None:
+        traits = {key: value for key, value in persona.traits.items() if key != without}
+        heard: list[Question] = []
+
+        def answer(question: Question) -> float:
+            heard.append(replace(question, traits={}))
+            return question.first_action
+
+        alone = replace(design, personas={name: Persona(persona.system, traits)})
+        try:
+            for episode in experiment.episodes(alone, 0):
+                questions.play(episode, answer)
+        except (LookupError, TypeError, ValueError):
+            return None  # It cannot do without the trait.
+        return heard
+
+    return {
+        key
+        for name, persona in experiment.personas.items()
+        for key in persona.traits
+        if asked(name, persona, key) != asked(name, persona, None)
+    }
 
 
 class Casting:
@@ -121,6 +135,7 @@ class Casting:
         return {"member_gone": False, "traits": self._traits(member, record.state)}
 
     def episodes(self, sample: int) -> Iterator[Episode]:
+        # Members who agree in the heeded traits share one list of episodes.
         scripts: dict[str, list[Episode]] = {}
 
         def script(member: str) -> list[Episode]:
@@ -130,9 +145,9 @@ class Casting:
             return scripts[kind]
 
         def begin(member: str, index: int) -> tuple[Episode, Question] | None:
-            for episode in script(member)[index : index + 1]:
-                return (episode, first) if (first := next(episode, None)) else None
-            return None
+            own = script(member)
+            first = next(own[index], None) if index < len(own) else None
+            return first and (own[index], first)
 
         count, size = len(script(self._order[0])), len(self._order)
         for index in range(count):
@@ -161,6 +176,7 @@ class Casting:
         return {key: traits[key] for key in self._heeded if key in traits}
 
     def _script(self, heeded: dict[str, Any], sample: int) -> list[Episode]:
+        """The episodes of a persona with these traits, with `SOMEONE` in place of its text."""
         someone = {self._population.name: Persona(SOMEONE, heeded)}
         return list(self._experiment.episodes(replace(self._design, personas=someone), sample))
 

@@ -125,8 +125,8 @@ def record(
     # Imported here, so that reading stored answers loads none of the recorder.
     from subrational.llm.backends.interface import Backend, Local, checked_sampling
     from subrational.llm.backends.pacing import Pacer
+    from subrational.llm.running import population as populations
     from subrational.llm.running.design import Own, make_design, read_own
-    from subrational.llm.running.population import Casting, read_population
     from subrational.llm.running.recording import Recording
     from subrational.llm.running.session import Session
 
@@ -152,9 +152,9 @@ def record(
     casting = None
     if population is not None and template is not None:
         reading = {"columns": columns, "decimal": decimal, "sheet": sheet, "encoding": encoding}
-        heeded = experiment.heeded_traits()
-        table = read_population(population, template, listed(traits), heeded, **reading)
-        casting = Casting(table, experiment, design)
+        heeded = populations.traits_that_shape_questions(experiment, design)
+        table = populations.read_population(population, template, listed(traits), heeded, **reading)
+        casting = populations.Casting(table, experiment, design)
     elif population is not None or template is not None or traits:
         raise SubrationalError("--population and --template go together, and --trait needs both.")
 

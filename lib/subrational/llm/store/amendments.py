@@ -1,12 +1,11 @@
 """Reads stored answers as their experiment now is, without rewriting a stored line."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 from subrational.errors import SubrationalError
-from subrational.llm.questions import SOMEONE, Design, Experiment, Persona, Question, Template
+from subrational.llm.questions import SOMEONE, Design, Experiment, Persona, Question, Template, fits
 from subrational.llm.store.format import Change, Record, Recorded, digest, population_of, slot_of
 from subrational.llm.store.settings import is_structured
 
@@ -95,15 +94,15 @@ def recodings(
     return changes | {key: {"question_gone": True} for key in deleted}
 
 
-def edited_text(model: str, question: Question, stored: str = "") -> SubrationalError:
-    """The stop for a question that now reads otherwise than the `stored` text, if that is known."""
-    text = question.system + question.prompt
-    differing = (n for n, pair in enumerate(zip_longest(stored, text)) if pair[0] != pair[1])
+def edited_text(model: str, asked: Question | Recorded, now: str = "") -> SubrationalError:
+    """The stop for a changed question. Given a record, it shows where the text `now` departs."""
+    was = asked.system + asked.prompt
+    differing = (at for at, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1])
     start = max(0, next(differing, 0) - 20)
-    shown = f": {stored[start : start + 50]!r}, not {text[start : start + 50]!r}" if stored else ""
+    shown = f": {was[start : start + 50]!r}, not {now[start : start + 50]!r}" if now else ""
     return SubrationalError(
-        f"{model!r} was shown another text for the persona {question.persona!r} and the wording "
-        f"{question.wording!r} at {dict(question.state)}{shown}. Undo the change, give the changed "
+        f"{model!r} was shown another text for the persona {asked.persona!r} and the wording "
+        f"{asked.wording!r} at {dict(asked.state)}{shown}. Undo the change, give the changed "
         "persona or wording a new name, or store this recording apart with --name."
     )
 
@@ -130,14 +129,17 @@ class _Present:
         for sample in (0,) if is_form else (0, record.sample):
             found = self._questions(record, sample).get(slot_of(record), [])
             for question in found:
-                if _fits(question.prompt, record.prompt) and (
-                    population_of(record) or _fits(question.system, record.system)
+                if fits(question.prompt, record.prompt) and (
+                    population_of(record) or fits(question.system, record.system)
                 ):
                     return question
         if found:
-            system = found[0].system.replace(SOMEONE, record.system)
-            now = replace(found[0], persona=record.persona, system=system)
-            raise edited_text(record.model, now, record.system + record.prompt)
+            now = (found[0].system + found[0].prompt).replace(SOMEONE, record.system)
+            raise edited_text(record.model, record, now)
+        # A YAML game may have lost the state and changed the prompt in one edit.
+        if is_form and not self.wordings[record.wording].could_give(record.prompt):
+            now = record.system + self.wordings[record.wording].prompt
+            raise edited_text(record.model, record, now)
         return None
 
     def _questions(self, record: Recorded, sample: int) -> dict[str, list[Question]]:
@@ -154,9 +156,3 @@ class _Present:
             for question in filter(None, (next(episode, None) for episode in episodes)):
                 written.setdefault(slot_of(question), []).append(question)
         return self._written[key]
-
-
-def _fits(template: str, text: str) -> bool:
-    """Whether `text` is `template` with some persona's text in place of `SOMEONE`."""
-    first, *rest = template.split(SOMEONE)
-    return text.startswith(first) and text.endswith(rest[-1]) if rest else text == first

@@ -46,6 +46,18 @@ def _plain(value: Any) -> Any:
     raise SubrationalError(f"{value!r} cannot be stored. Use numbers, text and lists of them.")
 
 
+def check_storable(question: Question) -> None:
+    """Refuse, before it is paid for, a question whose answer could not be written."""
+    values = [question.persona, question.wording, dict(question.state), dict(question.traits)]
+    try:
+        _line([*values, question.system, question.prompt])
+    except UnicodeEncodeError as error:
+        raise SubrationalError(
+            f"The question for the persona {question.persona!a} holds half a character, "
+            f"{error.object[error.start]!a}, which cannot be stored."
+        ) from None
+
+
 def printable(text: str) -> str:
     """`text` on one line, with its control codes written out so that none reaches a terminal."""
     return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
@@ -81,7 +93,7 @@ def check_column_names(state: Mapping[str, Any], traits: Mapping[str, Any]) -> N
 
 
 class _Answer(BaseModel):
-    """What a backend returns. Only a local model has a revision, or a precision but float32."""
+    """What a backend returns. These two fields are a local model's; no precision means float32."""
 
     revision: str | None = None
     precision: str | None = None
@@ -211,8 +223,11 @@ _ANY_KIND: TypeAdapter[Any] = TypeAdapter(
 
 def encode(record: Record | Amendment) -> bytes:
     """The record's line. Fields at their default are left out."""
-    fields = {"format": FORMAT, "kind": record.kind, **record.model_dump(exclude_defaults=True)}
-    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=_plain)
+    return _line({"format": FORMAT, "kind": record.kind} | record.model_dump(exclude_defaults=True))
+
+
+def _line(value: Any) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=_plain)
     return text.encode() + b"\n"
 
 

@@ -230,7 +230,7 @@ def _tabulate(
         label = own_name(name) if name in columns else name
         table.insert(position, label, pd.Series([place.get(name) for place in places]))
     if POPULATION in names.keys() - states:
-        # `sensitivity` takes what varies within a persona for its state, but members' traits vary.
+        # Both the state and the members' traits vary in a population, so the state is named.
         table.attrs["states"] = sorted(states)
     # Set only if needed, since pandas drops all attrs when it joins tables whose attrs differ.
     if renamed := served.renamed():

@@ -1,16 +1,11 @@
-"""What the experiments that ask single questions have in common."""
+"""Helpers for writing a question: its text, with names in braces, and its legal answers."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from itertools import product
-from typing import Any
 
 from subrational.errors import SubrationalError
-from subrational.llm.questions._declaration import Design, Episode, Persona, Question, ask_once
-
-# For one persona and wording: each state, with its prompt and its legal answers.
-Prompts = Iterable[tuple[Mapping[str, Any], str, Mapping[str, float]]]
+from subrational.llm.questions._declaration import SOMEONE
 
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
@@ -21,24 +16,9 @@ class Template:
 
     prompt: str
 
-
-def single_questions(
-    prompts: Callable[[Persona, Any], Prompts], stub: str = "Answer:"
-) -> Callable[[Design, int], Iterator[Episode]]:
-    """Episodes that ask every prompt of every persona and wording, each in a fresh call.
-
-    `prompts(persona, wording)` gives each state with its prompt and its legal answers.
-    """
-
-    def episodes(design: Design, sample: int) -> Iterator[Episode]:
-        for (who, persona), (how, wording) in product(
-            design.personas.items(), design.wordings.items()
-        ):
-            for state, prompt, options in prompts(persona, wording):
-                shown = (persona.system, prompt, options)
-                yield ask_once(Question(who, how, state, *shown, stub=stub, traits=persona.traits))
-
-    return episodes
+    def could_give(self, text: str) -> bool:
+        gaps = dict.fromkeys(placeholders(self.prompt), SOMEONE)
+        return fits(fill(self.prompt.strip(), gaps), text)
 
 
 def compose(situation: str, question: str, **values: object) -> str:
@@ -72,6 +52,14 @@ def fill(template: str, texts: Mapping[str, str]) -> str:
     return _BRACES.sub(text, template)
 
 
+def fits(template: str, text: str) -> bool:
+    """Whether `text` could be `template` with other words in place of each `SOMEONE`."""
+    parts = template.split(SOMEONE)
+    if len(parts) == 1:
+        return text == template
+    return text.startswith(parts[0]) and text.endswith(parts[-1]) and all(p in text for p in parts)
+
+
 def checked_options(pairs: Collection[tuple[str, float]]) -> dict[str, float]:
     """Each word that the model may say and its action, unless they could not be told apart."""
     if len({word.strip().casefold() for word, _ in pairs} - {""}) < len(pairs):
@@ -85,16 +73,6 @@ def checked_options(pairs: Collection[tuple[str, float]]) -> dict[str, float]:
 def two_answers(no: str, yes: str) -> dict[str, float]:
     """The options of a question whose answers mean the actions 0 and 1."""
     return checked_options([(no, 0), (yes, 1)])
-
-
-def as_personas(given: Any) -> dict[str, Persona]:
-    """A user's dict of names, each with a text or a `Persona`."""
-    pairs = given.items() if isinstance(given, Mapping) else ()
-    personas = {name: Persona(each) if isinstance(each, str) else each for name, each in pairs}
-    texts = [*personas, *(getattr(each, "system", None) for each in personas.values())]
-    if not (texts and all(isinstance(text, str) for text in texts)):
-        raise SubrationalError("personas must give names and texts, as {'calm': 'You are calm.'}.")
-    return personas
 
 
 def swap_order(situation: str, first: str, second: str) -> str:
