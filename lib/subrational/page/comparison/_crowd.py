@@ -144,7 +144,7 @@ def show_settings(
     across_actions = {width: error(state_width=widths, bandwidth=width) for width in bandwidths}
     sizes = {size: error(respondents=size) for size in _SIZES}
     chosen, ignoring = sizes[_SIZES[-1]], error(question)
-    curves = {
+    curves: dict[str, Mapping[Any, float]] = {
         "Width across states": across_states,
         "Width across actions": across_actions,
         "Personas imitated": sizes,
