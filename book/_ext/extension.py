@@ -1,8 +1,9 @@
 """The Sphinx extension that makes the pages work with no kernel and no network."""
 
+import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,30 +14,29 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from book._ext.contents import repository_address
+from book._ext.contents import repository_address, titles_in_contents
 from book._ext.notebooks import EXECUTED_VARIABLE, as_page
-from book._ext.overview import overview_html
 from book._ext.papers import figures_html, main_results_html, method_figure_html
 from book._ext.readers_card import readers_card_html
 from book._ext.replies import write_replies
-from book._ext.report_card import report_card_html
+from book._ext.report_card import overview_html, shipped_card
 from book._ext.scorecard import scorecard_html
-from book._ext.search import PAGE_TEXTS, write_page_texts
 from book._ext.study_list import studies_html
-from subrational import archives
+from subrational import archives, card
 from subrational._files import ROOT
 
 _STATIC = ROOT / "book" / "_static"
 # A study may add files that are made from its records, and so exist only in the built site.
 STUDIES_FILES = [import_module(each.site_files) for each in archives.studies() if each.site_files]
-_VEGA = "vega-bundle.js"
+_VEGA, _PAGE_TEXTS = "vega-bundle.js", "search-texts.js"
+_MARKUP = re.compile(r"<script.*?</script>|<[^>]*>", re.DOTALL)
 _DIRECTIVES = {
     "main-results": main_results_html,
     "method-figure": method_figure_html,
     "overview": overview_html,
     "paper-figures": figures_html,
     "readers-card": readers_card_html,
-    "report-card": report_card_html,
+    "report-card": lambda: card.section(shipped_card()),
     "scorecard": scorecard_html,
     "studies": studies_html,
 }
@@ -55,8 +55,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", _list_the_rules)
     # Before the table of contents takes its links.
     app.connect("doctree-read", _keep_ids_for_figures, priority=400)
-    app.connect("html-page-context", _choose_scripts, priority=900)
-    app.connect("html-page-context", _list_references)
+    app.connect("html-page-context", _finish_page, priority=900)
     app.connect("build-finished", _write_generated_files)
     return {"parallel_read_safe": True}
 
@@ -98,21 +97,14 @@ def _keep_ids_for_figures(app: Sphinx, doctree: nodes.document) -> None:
         section["ids"] = [f"{name}-section" if name in figures else name for name in section["ids"]]
 
 
-def _choose_scripts(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
-) -> None:
+def _finish_page(app: Sphinx, page: str, template: str, context: Any, doctree: Any) -> None:
     # Thebe is off, yet Jupyter Book adds its settings twice, which is a script error.
     scripts = context.get("script_files", [])
     scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename} {s.attributes}".lower()]
     if page == "search":
-        app.add_js_file(PAGE_TEXTS)
+        app.add_js_file(_PAGE_TEXTS)
     if "sr-chart" in context.get("body", ""):
         app.add_js_file(_VEGA, priority=400, loading_method="defer")
-
-
-def _list_references(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
-) -> None:
     # Docutils gives a reference a retired role, which screen readers do not take for a list's item.
     if "body" in context:
         context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
@@ -125,7 +117,20 @@ def _write_generated_files(app: Sphinx, error: Exception | None) -> None:
     # Bare, the bundle's top-level names collide with those of Sphinx's scripts.
     bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # The stub lacks the default.
     (static / _VEGA).write_text(f"(function () {{\n{bundle}\n}})();\n", encoding="utf-8")
-    write_page_texts(app)
+    texts = f"window.subrationalPageTexts = {json.dumps(dict(_page_texts(app)))};\n"
+    (static / _PAGE_TEXTS).write_text(texts, encoding="utf-8")
     for module in STUDIES_FILES:
         module.write_site_files(static)
     write_replies(Path(app.outdir) / "replies")
+
+
+def _page_texts(app: Sphinx) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each page's words, by which the search page ranks what Sphinx finds."""
+    listed = titles_in_contents()
+    for name in sorted(app.env.found_docs):
+        tree = app.env.get_doctree(name)
+        headings = [node.astext() for node in tree.findall(nodes.title)]
+        headings[0] += f" {listed.get(name, '')}"
+        prose = [node.astext() for node in tree.findall(nodes.paragraph)]
+        prose += [_MARKUP.sub(" ", output.astext()) for output in tree.findall(nodes.raw)]
+        yield name, {"headings": headings, "prose": " ".join(" ".join(prose).split())}

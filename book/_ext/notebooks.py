@@ -114,14 +114,18 @@ def figure_html(
 ) -> str:
     spec = copy.deepcopy({**spec, "description": alt})
     guard_links(spec, published=True)
-    # With no "<" left in the JSON, no text in the data can close the script element.
-    payload = json.dumps(spec, separators=(",", ":")).replace("<", "\\u003c")
-    if number and "../replies/" in payload:
+    script = json_script(spec)
+    if number and "../replies/" in script:
         caption += " A point that rests on stored replies opens them."
     label = f"<b>Figure {number}.</b> " if number else ""
     return (
         f'<figure class="sr-figure tex2jax_ignore mathjax_ignore" id="{name}" tabindex="-1">'
         f'<div class="sr-chart"><noscript>{escape(alt)}</noscript></div>'
-        f'<script type="application/json">{payload}</script>'
-        f"<figcaption>{label}{escape(caption)}</figcaption></figure>"
+        f"{script}<figcaption>{label}{escape(caption)}</figcaption></figure>"
     )
+
+
+def json_script(data: Any) -> str:
+    """With no "<" left in the JSON, no text in the data can close the script element."""
+    payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json">{payload}</script>'

@@ -1,12 +1,12 @@
 """The reader's own card: a dozen of the card's items, and everyone's shares of each answer."""
 
-import json
 import re
 from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from book._ext.report_card import chapter_link, shipped_card, subject_name
+from book._ext.notebooks import json_script
+from book._ext.report_card import shipped_card, subject_name
 from subrational import archives, card
 from subrational.llm.questions import CardTask, without_last_line
 
@@ -18,8 +18,6 @@ _WEEKS = 3
 def readers_card_html() -> str:
     questions = list(_questions())
     fields = "".join(_field(number, each) for number, each in enumerate(questions))
-    # With no "<" left in the JSON, no name in it can close the script element.
-    payload = json.dumps(questions, separators=(",", ":")).replace("<", "\\u003c")
     return (
         '<div id="readers-card" class="tex2jax_ignore mathjax_ignore">'
         "<noscript>This page needs JavaScript.</noscript>"
@@ -27,7 +25,7 @@ def readers_card_html() -> str:
         '<p><button type="button" name="show">Show where I stand</button> '
         '<button type="reset">Clear my answers</button></p></form>'
         '<div class="sr-own-result" tabindex="-1" aria-live="polite"></div>'
-        f'<script type="application/json">{payload}</script></div>'
+        f"{json_script(questions)}</div>"
     )
 
 
@@ -36,17 +34,18 @@ def _questions() -> Iterator[dict[str, Any]]:
     # A withheld result says nothing of the model, and so nothing of who resembles it.
     usable = result.rows.query("kind == 'model' and verdict != 'withheld' or subject == 'random'")
     shares = result.shares().merge(usable[["subject", "evidence", "task"]])
+    # The card's item on patience pools all waits, so its people are looked up for the reader's.
+    later = archives.summaries("ericson2015")["doubling"].set_index("wait_weeks")["share"][_WEEKS]
     for chapter, task in card.built_in().values():
         for item in task.for_readers:
             rows = shares[(shares["task"] == task.id) & (shares["item"] == item)]
             others = {name: own["share"].round(4).tolist() for name, own in rows.groupby("subject")}
-            asked = _asked(task, item)
             people = rows.drop_duplicates("action")["people"].round(5).tolist()
             yield {
                 "title": task.title,
-                "link": chapter_link(chapter),
-                **asked,
-                "people": _at_the_reader_s_wait() if task.id == "patience" else people,
+                "link": f"../notebooks/{chapter}.html",
+                **_asked(task, item),
+                "people": [1 - later, later] if task.id == "patience" else people,
                 "random": others.pop("random"),
                 "models": {subject_name(name): own for name, own in others.items()},
             }
@@ -57,12 +56,10 @@ def _asked(task: CardTask, item: str) -> dict[str, Any]:
     askings = [each for each in task.askings() if each.item == item and not each.order]
     askings = [each for each in askings if each.wording == askings[0].wording]
     asking = askings[len(askings) // 2]
+    prompt = without_last_line(asking.prompt)
     if task.is_amount:
-        return {"prompt": without_last_line(asking.prompt), "most": max(task.actions)}
-    prompt, words = (
-        without_last_line(asking.prompt),
-        sorted(asking.options, key=asking.options.__getitem__),
-    )
+        return {"prompt": prompt, "most": max(task.actions)}
+    words = sorted(asking.options, key=asking.options.__getitem__)
     # An option's own line becomes its button, so that the result can say what was chosen.
     lines = dict(_OPTION.findall(prompt))
     # A bare letter, as in a repeated game, is explained only afterwards.
@@ -70,12 +67,6 @@ def _asked(task: CardTask, item: str) -> dict[str, Any]:
     options = [lines.get(word, word) for word in words]
     chosen = [m if len(o) == 1 else o for o, m in zip(options, meanings, strict=True)]
     return {"prompt": _OPTION.sub("", prompt), "options": options, "chosen": chosen}
-
-
-def _at_the_reader_s_wait() -> list[float]:
-    """People's shares for one sum now or twice as much later. The card's item pools all waits."""
-    later = archives.summaries("ericson2015")["doubling"].set_index("wait_weeks")["share"][_WEEKS]
-    return [1 - later, later]
 
 
 def _field(number: int, question: dict[str, Any]) -> str:

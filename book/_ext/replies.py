@@ -58,11 +58,9 @@ def _write_chapter(chapter: str, folder: Path) -> None:
         (texts / f"{start}.js").write_text(f'receivePart({start}, "{packed}");\n', encoding="ascii")
         starts.append(start)
     names = dict.fromkeys(name for record in records for name in record if name not in _IN_PARTS)
-    shown = {
-        name: (each.hidden_columns, each.column_words, each.value_words)
-        for name, each in experiments.chapters().items()
-    }
-    hidden, titles, words = {**shown, "card": _CARD}.get(chapter, ((), {}, {}))
+    hidden, titles, words = _CARD if chapter == "card" else ((), {}, {})
+    if own := experiments.chapters().get(chapter):
+        hidden, titles, words = own.hidden_columns, own.column_words, own.value_words
     address, title = page_of(chapter)
     index = {
         "hidden": hidden,
@@ -82,24 +80,21 @@ def _write_chapter(chapter: str, folder: Path) -> None:
 
 def _records(chapter: str, model: str) -> list[dict[str, Any]]:
     """One dict of text per record, with a list of its actions, their weights and their words."""
-    stored = dict(read_records(files_by_model(chapter, None)[model], chapter, model))
-    table = llm.load(chapter, model)
-    records: dict[str, dict[str, Any]] = {
-        row["record"]: {name: _text(value) for name, value in row.items()}
-        | {"action": [], "weight": [], "_labels": [], "answer": ""}
-        for row in table.drop_duplicates("record").to_dict("records")
-    }
-    words = {identity: _action_words(record) for identity, record in stored.items()}
+    stored = read_records(files_by_model(chapter, None)[model], chapter, model)
+    words = {identity: _action_words(record) for identity, record in stored}
+    table, records = llm.load(chapter, model), {}
+    for row in table.drop_duplicates("record").to_dict("records"):
+        played = words[row["record"]].get(row["played"], _text(row["played"]))
+        lists: dict[str, Any] = {"action": [], "weight": [], "_labels": [], "_played": played}
+        records[row["record"]] = {name: _text(value) for name, value in row.items()} | lists
     for identity, action, weight in table[["record", "action", "weight"]].itertuples(index=False):
         record = records[identity]
         record["action"].append(_text(action))
         record["weight"].append(_text(weight))
         record["_labels"].append(words[identity].get(action, _text(action)))
-    for identity, record in records.items():
-        played = record["played"]
-        record["_played"] = words[identity].get(float(played), played) if played else ""
-        weights = [float(weight) for weight in record["weight"]]
-        record["answer"] = record["_labels"][weights.index(max(weights))]
+    for record in records.values():
+        likeliest = record["weight"].index(max(record["weight"], key=float))
+        record["answer"] = record["_labels"][likeliest]
     return list(records.values())
 
 

@@ -3,8 +3,7 @@ import re
 import pytest
 
 from book._ext import papers
-from book._ext.overview import overview_spec
-from book._ext.report_card import shipped_card
+from book._ext.report_card import overview_spec, shipped_card
 from subrational._files import ROOT
 from subrational.claims import phrases
 from subrational.experiments import ledger

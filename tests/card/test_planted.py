@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 from subrational import card
 from subrational.card._measure import Offer, measure
-from subrational.card._verdict import Result, overall_row, row
+from subrational.card._verdict import overall_row, row
 from subrational.card._yardstick import yardstick
 from subrational.llm.questions import CardTask
 from support import planted
@@ -72,13 +72,13 @@ def test_intervals_cover_the_planted_distance_and_a_coin_is_seldom_credited():
             truth = people.distance(shares, people.weights())
             covered.append(found.distance.low - 1e-9 <= truth <= found.distance.high)
             if mix == 1:
-                credited.append(row(Result(found, people))["verdict"] in PASSED)
+                credited.append(row(found)["verdict"] in PASSED)
     assert 0.92 <= np.mean(covered) <= 0.99
     assert sum(credited) <= 2
 
 
 def judged(people, answers, **options):
-    return Result(measure(Offer(people.task.id, "", answers, **options), people, "panel"), people)
+    return measure(Offer(people.task.id, "", answers, **options), people, "panel")
 
 
 def whole_card(shares_of, rng):
@@ -119,7 +119,7 @@ def test_a_player_that_fails_only_in_disguise_is_seen_to():
     task, people = TASKS["ultimatum_response"], PEOPLE["ultimatum_response"]
     answers = drawn(task, people.shares, np.random.default_rng(0))
     answers.loc[answers["wording"] == "disguise", "action"] = 0
-    found = judged(people, answers).found.wordings
+    found = judged(people, answers).wordings
     assert found["disguise"] == pytest.approx(people.shares[:, 1].mean())
     assert max(found["plain"], found["paraphrase"]) < 0.15
 
@@ -193,7 +193,7 @@ def test_intervals_cover_the_mean_of_all_wordings_from_only_three():
     for _ in range(100):
         chance = rng.normal(0.5, 0.15, 3)[wording]
         answers["action"] = 1 * (rng.random(len(answers)) < chance)
-        found = judged(people, answers.drop(columns="order")).found.distance
+        found = judged(people, answers.drop(columns="order")).distance
         covered.append(found.low <= truth <= found.high)
     assert np.mean(covered) >= 0.9
 

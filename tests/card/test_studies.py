@@ -11,7 +11,7 @@ from subrational import SubrationalError, card
 from subrational.archives import Study
 from subrational.card import PEOPLE, Offer, _archived
 from subrational.card._measure import measure
-from subrational.card._verdict import Result, overall_row
+from subrational.card._verdict import overall_row
 from subrational.llm import questions
 from support import planted
 
@@ -85,7 +85,7 @@ def test_samples_of_30_real_people_pass_the_whole_card_about_95_times_in_100(arc
         rows = picks.join(answers, on="unit").assign(
             unit=lambda rows: rows["index"] + 30 * people.people
         )
-        return Result(measure(Offer(task, "", rows), people, "archive"), people)
+        return measure(Offer(task, "", rows), people, "archive")
 
     verdicts = [overall_row([sample(task, seed) for task in real])["verdict"] for seed in range(40)]
     assert verdicts.count("like_people") >= 35

@@ -18,7 +18,7 @@ import pandas as pd
 from subrational import archives, stats
 from subrational._files import SUMMARIES
 from subrational.card._distance import Array, counts_of, item_distances, shares_of
-from subrational.card._measure import PEOPLE, Measured, Offer, measure
+from subrational.card._measure import PEOPLE, Offer, Result, measure
 from subrational.card._questions import built_in
 from subrational.card._uncertainty import draws_for, sampling_error, stream
 from subrational.card._yardstick import Yardstick, yardstick
@@ -49,25 +49,37 @@ def figures(study: str) -> list[archives.Figures]:
 
 def stored_yardstick(task: CardTask) -> Yardstick | None:
     having = [study for study, tables in _stored().items() if f"curve_{task.id}" in tables]
-    having = [study for study in having if task.study in ("", study)]
+    if not (having := [study for study in having if task.study in ("", study)]):
+        return None
     if len(having) > 1:
         raise SubrationalError(
             f"{' and '.join(having)} both offer people to {task.id}. Name one as its `study`."
         )
-    return _yardstick_from(_stored()[having[0]], task, having[0]) if having else None
+    study, tables = having[0], _stored()[having[0]]
+    counts, people = _counts(tables, task, PEOPLE), _rows(tables["people"], task)["people"].item()
+    if (covariance := tables.get(f"covariance_{task.id}")) is None:
+        error = sampling_error(task, counts, None, study)
+    else:
+        root = np.linalg.cholesky(covariance.to_numpy() + 1e-12 * np.eye(len(covariance)))
+        normal = stream(study, task.id).standard_normal((draws_for(counts.size), len(root)))
+        # The first action's error is whatever keeps an item's shares summing to 1.
+        rest = (normal @ root.T).reshape(len(normal), len(counts), -1)
+        error = np.concatenate([-rest.sum(axis=2, keepdims=True), rest], axis=2)
+    curve = tables[f"curve_{task.id}"][list(task.items)].to_numpy()
+    samples = tables["samples"][task.id].dropna().to_numpy()
+    return Yardstick(task, study, people, counts, curve, samples, error)
 
 
-def stored_subjects(task: CardTask) -> Iterator[Measured]:
+def stored_subjects(people: Yardstick) -> Iterator[Result]:
     for study, tables in _stored().items():
-        texts = {
-            name: tables["scores"][name].astype(object).fillna("") for name in ("note", "fault")
-        }
-        for found in _rows(tables["scores"].assign(**texts), task).itertuples():
-            effects = _rows(tables["effects"], task, found.subject).itertuples()
-            yield Measured(
+        scores = _rows(tables["scores"], people.task).astype({"note": object, "fault": object})
+        for found in scores.fillna({"note": "", "fault": ""}).itertuples():
+            effects = _rows(tables["effects"], people.task, found.subject).itertuples()
+            yield Result(
                 found.subject,
                 evidence="archive",
-                counts=_counts(tables, task, found.subject),
+                people=people,
+                counts=_counts(tables, people.task, found.subject),
                 distance=Estimate(found.value, found.low, found.high),
                 effects={row.effect: Estimate(row.value, row.low, row.high) for row in effects},
                 source=study,
@@ -94,21 +106,6 @@ def _rows(table: pd.DataFrame, task: CardTask, subject: str | None = None) -> pd
 def _counts(tables: archives.Tables, task: CardTask, subject: str) -> Array:
     rows = _rows(tables["counts"], task, subject)
     return counts_of(task, rows.assign(item=rows["item"].astype(str), weight=rows["count"]))
-
-
-def _yardstick_from(tables: archives.Tables, task: CardTask, study: str) -> Yardstick:
-    counts, people = _counts(tables, task, PEOPLE), _rows(tables["people"], task)["people"].item()
-    if (covariance := tables.get(f"covariance_{task.id}")) is None:
-        error = sampling_error(task, counts, None, study)
-    else:
-        root = np.linalg.cholesky(covariance.to_numpy() + 1e-12 * np.eye(len(covariance)))
-        normal = stream(study, task.id).standard_normal((draws_for(counts.size), len(root)))
-        # The first action's error is whatever keeps an item's shares summing to 1.
-        rest = (normal @ root.T).reshape(len(normal), len(counts), -1)
-        error = np.concatenate([-rest.sum(axis=2, keepdims=True), rest], axis=2)
-    curve = tables[f"curve_{task.id}"][list(task.items)].to_numpy()
-    samples = tables["samples"][task.id].dropna().to_numpy()
-    return Yardstick(task, study, people, counts, curve, samples, error)
 
 
 def _condense(study: str) -> archives.Tables:
@@ -145,7 +142,7 @@ def _condense(study: str) -> archives.Tables:
     return {name: pd.DataFrame(rows[name], columns=_COLUMNS[name]) for name in _COLUMNS} | tables
 
 
-def _measured(offer: Offer, people: Yardstick) -> Measured:
+def _measured(offer: Offer, people: Yardstick) -> Result:
     """Some of the yardstick's own people are set against the rest, and groups by their median."""
     task, answers = people.task, offer.filled()
 
@@ -161,9 +158,8 @@ def _measured(offer: Offer, people: Yardstick) -> Measured:
         item_distances(task, shares_of(each), shares_of(others(each))) @ people.weights(each)
         for each in groups
     ]
-    pooled = measure(
-        replace(offer, answers=answers.assign(unit=answers["group"])), people, "archive"
-    )
+    by_group = replace(offer, answers=answers.assign(unit=answers["group"]))
+    pooled = measure(by_group, people, "archive")
     return replace(pooled, distance=stats.bootstrap(np.array(distances), np.median))
 
 

@@ -2,21 +2,21 @@
 
 import math
 import warnings
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from subrational import llm
 from subrational.card import _questions
-from subrational.card._card import Names, own_game, unique, yardsticks_for
-from subrational.card._own_game import own_task
+from subrational.card._card import unique, yardsticks_for
+from subrational.card._own_game import own_game, own_task
 from subrational.errors import SubrationalError, SubrationalWarning, check_flag, check_whole
 from subrational.llm import questions
 from subrational.llm.running.population import read_population
 from subrational.llm.running.record import MAX_SAMPLES
+from subrational.llm.store.table import Names
+from subrational.tables import naming
 from subrational.tables.yaml_text import read_yaml
 
 _MOST_SAMPLES = MAX_SAMPLES // _questions.AMOUNT_FACTOR
@@ -59,12 +59,16 @@ def record(
     reading = {key: options[key] for key in _READING if options.get(key) is not None}
     if options.get("parameters"):
         raise SubrationalError("The card keeps the stakes that the people had. Drop --set.")
-    game = own_game(experiment, tasks, reading.get("encoding"))
+    game = own_game(experiment, unique(tasks), reading.get("encoding"))
     assume, limit = options.pop("assume", None), MAX_SAMPLES if game else _MOST_SAMPLES
     samples = None if samples is None else check_whole("samples", samples, 1, limit)
     if game is None:
         chosen = [people.task for people in yardsticks_for(tasks)]
-        _refuse_own_wordings(options.get("prompts"), reading.get("encoding"))
+        if file := options.get("prompts"):
+            with naming(file):
+                content = read_yaml(Path(file), reading.get("encoding"))
+                if isinstance(content, dict) and content.get("wordings"):
+                    raise SubrationalError("The card's wordings are fixed. Give only personas.")
         game = _questions.experiment(chosen, quick=quick, repeats=samples)
         rounds = max(_questions.times_asked(task, quick, samples) for task in chosen)
     else:
@@ -80,19 +84,13 @@ def record(
     passed = options | {"samples": 1 if once else rounds}
 
     # Every model is checked on paper before any is paid for.
-    forecast = _ask_each(game, names, passed | {"dry_run": True})
-    if passed.get("dry_run") or not forecast["missing"].any():
-        return forecast
-    with tqdm(
-        total=0, unit="answer", disable=None if passed.get("progress", True) else True
-    ) as bar:
-        return _ask_each(game, names, passed | {"progress": bar})
+    forecast = _ask_each(game, names, **passed | {"dry_run": True})
+    is_done = passed.get("dry_run") or not forecast["missing"].any()
+    return forecast if is_done else _ask_each(game, names, **passed)
 
 
-def _ask_each(
-    game: questions.Experiment, names: list[str], options: dict[str, Any]
-) -> pd.DataFrame:
-    rows, options = [], dict(options)
+def _ask_each(game: questions.Experiment, names: list[str], **options: Any) -> pd.DataFrame:
+    rows = []
     for name in names:
         try:
             report = llm.record(game, name, **options)
@@ -107,14 +105,3 @@ def _ask_each(
     costs = pd.DataFrame(rows)
     costs.attrs["preview"] = report.preview
     return costs
-
-
-def _refuse_own_wordings(prompts: str | Path | None, encoding: str | None) -> None:
-    content = None
-    # The recorder names any other mistake in the file.
-    with suppress(SubrationalError):
-        content = prompts and read_yaml(Path(prompts), encoding)
-    if isinstance(content, dict) and content.get("wordings"):
-        raise SubrationalError(
-            f"{prompts}: the card's wordings are fixed, so that cards compare. Give only personas."
-        )

@@ -1,7 +1,7 @@
 """The card itself: every subject on every task, as tables."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -19,20 +19,21 @@ from subrational.card._measure import (
     PEOPLE,
     YOUR_PEOPLE,
     Offer,
+    Result,
+    Row,
     baselines,
     measure,
 )
-from subrational.card._own_game import own_yardstick
-from subrational.card._questions import PROTOCOL, STORED_AS, built_in, chosen_tasks
-from subrational.card._recorded import Recorded, subjects
-from subrational.card._verdict import Result, Row, effect_rows, overall_row, row
-from subrational.card._yardstick import Yardstick
+from subrational.card._own_game import own_game, own_task
+from subrational.card._questions import PROTOCOL, STORED_AS, built_in
+from subrational.card._recorded import subjects
+from subrational.card._verdict import effect_rows, overall_row, row
+from subrational.card._yardstick import Yardstick, yardstick
 from subrational.errors import SubrationalError, check_choice
 from subrational.llm import questions
 from subrational.llm.store.files import Folder
+from subrational.llm.store.table import Names
 from subrational.stats import Estimate, difference
-
-Names = str | Iterable[str] | None
 
 # Declared, so that loading knows the name before any answer is stored.
 _STORE = questions.Experiment(STORED_AS, {}, {}, lambda design, sample: ())
@@ -66,19 +67,19 @@ class Card:
     effects: pd.DataFrame
     people: pd.DataFrame
     models: pd.DataFrame
-    # In the order of `rows`.
-    _results: Sequence[Result] = field(repr=False)
+    # What the page draws, in the order of `rows`.
+    results: Sequence[Result] = field(repr=False)
 
     def shares(self) -> pd.DataFrame:
         """Each subject's `share` of each `action` on each `item`, beside the `people`'s."""
         parts = []
-        for cell in self._results:
+        for cell in self.results:
             task = cell.people.task
             index = pd.MultiIndex.from_product([task.items, task.actions], names=["item", "action"])
-            both = {"share": shares_of(cell.found.counts), "people": cell.people.shares}
+            both = {"share": shares_of(cell.counts), "people": cell.people.shares}
             table = pd.DataFrame({name: each.ravel() for name, each in both.items()}, index)
-            answered = np.repeat(cell.found.counts.sum(axis=1) > 0, len(task.actions))
-            who = {"subject": cell.found.subject, "evidence": cell.found.evidence, "task": task.id}
+            answered = np.repeat(cell.counts.sum(axis=1) > 0, len(task.actions))
+            who = {"subject": cell.subject, "evidence": cell.evidence, "task": task.id}
             parts.append(table[answered].reset_index().assign(**who))
         columns = ["subject", "evidence", "task", "item", "action", "share", "people"]
         return pd.concat(parts, ignore_index=True)[columns]
@@ -114,8 +115,8 @@ def score(
     >>> rows.loc["panel as personas", "way"], round(float(rows.loc["random", "distance"]), 2)
     ('persona', 0.24)
     """
-    game = own_game(experiment, tasks, reading.get("encoding"))
-    yardsticks = [own_yardstick(game, **reading)] if game else yardsticks_for(tasks)
+    game = own_game(experiment, unique(tasks), reading.get("encoding"))
+    yardsticks = [yardstick(*own_task(game, **reading), "")] if game else [*yardsticks_for(tasks)]
     named, groups, wordings = unique(models), unique(people), unique(wordings)
     known = dict.fromkeys(each.wording for y in yardsticks for each in y.task.askings())
     for wording in wordings:
@@ -130,27 +131,35 @@ def score(
     asked = [subject for each in recorded.values() for subject in each]
 
     results, tasks_shown = [], []
-    for yardstick in yardsticks:
-        archived = [] if game else list(stored_subjects(yardstick.task))
-        wanted = (f for f in archived if everyone or f.subject in set(named) - set(recorded))
+    for against in yardsticks:
+        archived = [] if game else list(stored_subjects(against))
+        wanted = [f for f in archived if everyone or f.subject in set(named) - set(recorded)]
         found = [
-            *filter(None, (subject.result(yardstick) for subject in asked)),
-            *_your_people(groups, yardstick, cache),
+            *filter(None, (subject.result(against) for subject in asked)),
+            *_your_people(groups, against, cache),
             # An archive has its own study's wording, and none of the card's.
-            *(Result(each, yardstick) for each in wanted if not wordings),
+            *([] if wordings else wanted),
         ]
         if found or everyone:
-            results += [*found, *(Result(each, yardstick) for each in baselines(yardstick))]
-            others = [f.distance.value for f in archived if f.kind == PEOPLE]
-            tasks_shown.append(_about(yardstick, others))
-    _check_all_appear(results, named, groups, recorded, stored)
+            results += [*found, *baselines(against)]
+            tasks_shown.append(_about(against, archived))
+
+    shown = {each.subject for each in results if each.kind != BASELINE}
+    labels = {name: [each.subject for each in recorded.get(name, ())] or [name] for name in named}
+    if absent := [name for name in named if shown.isdisjoint(labels[name])]:
+        raise SubrationalError(
+            f"No answers of {absent[0]!r} are stored for these tasks and wordings. Models with "
+            f"stored answers: {', '.join(stored) or 'none'}. `subrational card --model NAME` "
+            "asks a model, given --base-url or --local."
+        )
+    if absent := [name for name in groups if own_people.label(name) not in shown]:
+        raise SubrationalError(
+            f"No people named {absent[0]!r} have stored answers to an item of these tasks. "
+            "`subrational people` stores them."
+        )
     rows = pd.DataFrame(map(row, results)).astype({"worth": "Int64", "answers_per_item": "Int64"})
-    by_wording = [
-        (each.found.subject, each.people.task.id, *pair)
-        for each in results
-        for pair in each.found.wordings.items()
-    ]
-    order = [recorded[name][0].subject if recorded.get(name) else name for name in named]
+    by_wording = [(r.subject, r.people.task.id, *w) for r in results for w in r.wordings.items()]
+    order = [labels[name][0] for name in named]
     return Card(
         pd.DataFrame(_overall(results), columns=_OVERALL).astype({"worth": "Int64"}),
         rows,
@@ -163,33 +172,18 @@ def score(
     )
 
 
-def results_of(card: Card) -> Sequence[Result]:
-    return card._results
-
-
 def unique(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
 
 
-def own_game(
-    experiment: questions.Source | None, tasks: Names, encoding: str | None
-) -> questions.Experiment | None:
-    if experiment is None:
-        return None
-    game = questions.get(experiment, encoding=encoding)
-    for task in unique(tasks):
-        check_choice("task of this experiment", task, [game.name])
-    return game
-
-
-def yardsticks_for(tasks: Names) -> list[Yardstick]:
-    found = []
-    for task in chosen_tasks(tasks):
-        if people := stored_yardstick(task):
-            found.append(people)
-        elif tasks:
-            raise SubrationalError(f"No study offers people to the task {task.id!r}.")
-    return found
+def yardsticks_for(tasks: Names) -> Iterator[Yardstick]:
+    """In the card's order. A task with no people is passed over, unless it was asked for."""
+    wanted = [check_choice("task", id, built_in()) for id in unique(tasks)]
+    for id in filter(wanted.__contains__, built_in()) if wanted else built_in():
+        if people := stored_yardstick(built_in()[id][1]):
+            yield people
+        elif wanted:
+            raise SubrationalError(f"No study offers people to the task {id!r}.")
 
 
 def _overall(results: list[Result]) -> list[Row]:
@@ -197,9 +191,8 @@ def _overall(results: list[Result]) -> list[Row]:
     for each in results:
         if each.people.source and each.people.task.id in questions.BOOK_TASKS:
             by_subject.setdefault(tuple(each.who.values()), []).append(each)
-    return [
-        overall_row(own) for own in by_subject.values() if len(own) == len(questions.BOOK_TASKS)
-    ]
+    whole = len(questions.BOOK_TASKS)
+    return [overall_row(own) for own in by_subject.values() if len(own) == whole]
 
 
 def _your_people(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
@@ -210,30 +203,7 @@ def _your_people(groups: list[str], people: Yardstick, cache: Folder) -> Iterato
             answers = rows.rename(columns={"respondent": "unit"})
             note = "They had your questions, whose stakes and words may differ from the study's."
             offer = Offer(task.id, own_people.label(name), answers, YOUR_PEOPLE, note=note)
-            yield Result(measure(offer, people, YOUR_PEOPLE), people)
-
-
-def _check_all_appear(
-    results: list[Result],
-    models: list[str],
-    groups: list[str],
-    recorded: dict[str, list[Recorded]],
-    stored: list[str],
-) -> None:
-    shown = {each.found.subject for each in results if each.found.kind != BASELINE}
-    for model in models:
-        if shown.isdisjoint([model, *(each.subject for each in recorded.get(model, ()))]):
-            raise SubrationalError(
-                f"No answers of {model!r} are stored for these tasks and wordings. Models with "
-                f"stored answers: {', '.join(stored) or 'none'}. `subrational card --model NAME` "
-                "asks a model, given --base-url or --local."
-            )
-    for name in groups:
-        if own_people.label(name) not in shown:
-            raise SubrationalError(
-                f"No people named {name!r} have stored answers to an item of these tasks. "
-                "`subrational people` stores them."
-            )
+            yield measure(offer, people, YOUR_PEOPLE)
 
 
 def _differences(rows: pd.DataFrame, named: list[str]) -> Iterator[tuple[Any, ...]]:
@@ -246,8 +216,8 @@ def _differences(rows: pd.DataFrame, named: list[str]) -> Iterator[tuple[Any, ..
             yield task, a.subject, b.subject, *gap, "withheld" in (a.verdict, b.verdict)
 
 
-def _about(people: Yardstick, others: list[float]) -> Row:
-    scale = people.scale()
+def _about(people: Yardstick, archived: list[Result]) -> Row:
+    scale, others = people.scale(), [f.distance.value for f in archived if f.kind == PEOPLE]
     return {
         "task": people.task.id,
         "title": people.task.title,

@@ -1,6 +1,7 @@
 """The card as HTML that needs no other file. The template escapes all text."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
@@ -9,19 +10,12 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from subrational.archives import Study
-from subrational.card._card import Card, results_of
+from subrational.card._card import Card
 from subrational.card._distance import shares_of
-from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE
+from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE, Result, Row
 from subrational.card._questions import PROTOCOL
-from subrational.card._text import (
-    FEW_SUBJECTS,
-    figure,
-    footnotes,
-    standings,
-    thirty_people,
-    worth_text,
-)
-from subrational.card._verdict import VERDICTS, Result, Row
+from subrational.card._text import FEW_SUBJECTS, figure, headline, worth_text
+from subrational.card._verdict import VERDICTS
 from subrational.card._yardstick import SAMPLE
 from subrational.llm.questions import CardTask
 
@@ -48,25 +42,23 @@ _TEMPLATES.globals.update(figure=figure, worth=worth_text, VERDICTS=VERDICTS, SA
 
 def html(card: Card) -> str:
     """The card as one self-contained page."""
-    today = datetime.now(UTC).date()
-    return _TEMPLATES.get_template("page.html").render(_view(card, None), today=today)
+    return _TEMPLATES.get_template("page.html").render(_view(card), today=datetime.now(UTC).date())
 
 
-def section(card: Card, chapter_link: Callable[[str], str]) -> str:
+def section(card: Card) -> str:
     """The card as a part of the book's page, with each task leading to its chapter."""
-    return _TEMPLATES.get_template("card.html").render(_view(card, chapter_link))
+    return _TEMPLATES.get_template("card.html").render(_view(card), in_book=True)
 
 
-def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, Any]:
+def _view(card: Card) -> dict[str, Any]:
     tables = card.to_dict()
-    results, tasks = results_of(card), {}
+    results, tasks = card.results, {}
     for about in tables["people"]:
         task = next(each.people.task for each in results if each.people.task.id == about["task"])
         tasks[task.id] = about | {
             "id": _slug(task.id),
             "cells": [],
             "study": about["source"] and Study(about["source"]),
-            "link": chapter_link and about["chapter"] and chapter_link(about["chapter"]),
             "plotted": _plotted(task),
             "meanings": {effect.name: effect.meaning for effect in task.effects},
             "prompts": list({each.wording: each for each in task.askings()}.values()),
@@ -79,13 +71,12 @@ def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, An
         subject["cells"][row["task"]] = row
         tasks[row["task"]]["cells"].append(row)
         row |= {
-            # A name may hold any character, so the address spells out all but the plain ones.
             "id": "-".join(map(_slug, (row["task"], *who))),
             "group": group,
             "study": row["source"] and Study(row["source"]),
             "bars": list(islice(_bars(result), _MOST_BARS)),
             "examples": result.examples,
-            "wordings": result.found.wordings,
+            "wordings": result.wordings,
             "effects": [],
         }
     for each in tables["effects"]:
@@ -96,9 +87,7 @@ def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, An
     return {
         "protocol": PROTOCOL,
         "models": tables["models"],
-        "standings": (whole := standings(tables)),
-        "thirty_people": whole and thirty_people(tables),
-        "footnotes": list(footnotes(tables)),
+        "whole": headline(tables),
         "tasks": list(tasks.values()),
         "subjects": listed,
         "groups": list(dict.fromkeys(s["group"] for s in listed if s["group"] != BASELINE)),
@@ -107,9 +96,8 @@ def _view(card: Card, chapter_link: Callable[[str], str] | None) -> dict[str, An
 
 
 def _slug(name: str) -> str:
-    return "".join(
-        c if c.isascii() and (c.isalnum() or c in "-_") else f".{ord(c):x}." for c in name
-    )
+    """A name may hold any character, so its address spells out all but the plain ones."""
+    return re.sub(r"[^\w-]", lambda odd: f".{ord(odd[0]):x}.", name, flags=re.ASCII)
 
 
 def _plotted(task: CardTask) -> str:
@@ -120,7 +108,7 @@ def _plotted(task: CardTask) -> str:
 
 def _bars(cell: Result) -> Iterator[tuple[str, float | None, float | None]]:
     """Each row of the picture: its label, the people's share and the subject's."""
-    task, counts = cell.people.task, np.array([cell.people.counts, cell.found.counts])
+    task, counts = cell.people.task, np.array([cell.people.counts, cell.counts])
     words = list(task.actions.values())
     if task.is_amount:
         # Round amounts draw most answers, so they are the middles of the bins.

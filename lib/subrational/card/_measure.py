@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +18,14 @@ from subrational.card._uncertainty import (
     stream,
     wording_error,
 )
-from subrational.card._yardstick import Yardstick, effect_sizes
+from subrational.card._yardstick import Scale, Yardstick, effect_sizes
 from subrational.llm.questions import CardTask
 from subrational.stats import Estimate
 
 MODEL, BASELINE, PEOPLE, YOUR_PEOPLE = "model", "baseline", "people", "your people"
 ITSELF, PERSONA = "itself", "persona"
+
+Row = dict[str, Any]
 
 _MOST_LOST = 0.2 + 1e-9
 _LEAST_SWAY = 0.05
@@ -54,8 +58,8 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Measured:
-    """Figures alone, so that those of an archive can be stored.
+class Result:
+    """One subject on one task.
 
     Attributes:
         counts: readable answers, by item and action.
@@ -64,11 +68,13 @@ class Measured:
         perfect: the distance that a perfect player, asked as often, keeps within 95 times in 100.
         few_people: whether the people are a larger source of doubt than the subject's answers.
         wordings: the distance in each wording alone.
+        examples: the replies that its page shows.
     """
 
     subject: str
     kind: str
     evidence: str
+    people: Yardstick
     counts: Array
     distance: Estimate
     effects: dict[str, Estimate] = field(default_factory=dict)
@@ -82,9 +88,29 @@ class Measured:
     way: str = ITSELF
     wordings: dict[str, float] = field(default_factory=dict)
     doubt: Doubt | None = None
+    examples: list[Row] = field(default_factory=list)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return self.people.scale(self.counts)
+
+    @property
+    def who(self) -> Row:
+        return {"subject": self.subject, "evidence": self.evidence, "way": self.way}
+
+    def coverage(self) -> tuple[int, int]:
+        """How many items the subject answered, and how many the people did."""
+        answered, items = self.people.weights(self.counts), self.people.weights()
+        return int(np.count_nonzero(answered)), int(np.count_nonzero(items))
+
+    def why_withheld(self) -> str:
+        answered, items = self.coverage()
+        if answered < items and (self.evidence == "recorded" or not answered):
+            return self.fault or f"Only {answered} of {items} items have a readable answer."
+        return self.fault
 
 
-def measure(offer: Offer, people: Yardstick, evidence: str, way: str = ITSELF) -> Measured:
+def measure(offer: Offer, people: Yardstick, evidence: str) -> Result:
     task, answers = people.task, offer.filled()
     counts = counts_of(task, answers)
     weights, shares = people.weights(counts), shares_of(counts)
@@ -100,29 +126,26 @@ def measure(offer: Offer, people: Yardstick, evidence: str, way: str = ITSELF) -
     between, reach = wording_error(task, wordings, sampling)
     gap, error = shares - people.shares, sampling + between
     doubts = doubt(task, weights, gap, error, reach, people.error, by_chance)
-    distance = doubts.interval(people.distance(shares, weights))
-    effects = effect_sizes(task, counts, error + reach)
+    distance = people.distance(shares, weights) if weights.any() else np.nan
+    figures, effects = doubts.about(distance), effect_sizes(task, counts, error + reach)
     if "unit" in answers and answers["unit"].nunique() < 2:
-        distance, effects = (
-            Estimate(distance.value),
-            {k: Estimate(v.value) for k, v in effects.items()},
-        )
+        figures["distance"] = Estimate(distance)
+        effects = {name: Estimate(size.value) for name, size in effects.items()}
 
     lost = answers["leftover"].fillna(0).mask(answers["action"].isna(), 1)
     lost_share = float(np.average(lost, weights=answers["weight"]))
-    return Measured(
+    return Result(
         offer.subject,
         offer.kind,
         evidence,
+        people,
         counts,
-        distance if weights.any() else Estimate(np.nan),
-        effects,
-        offer.exact,
-        lost_share,
-        _loss(answers, lost, lost_share, offer.exact) or _sway(task, answers, offer.exact),
-        *weighed(doubts),
+        **figures,
+        effects=effects,
+        exact=offer.exact,
+        lost=lost_share,
+        fault=_loss(answers, lost, lost_share, offer.exact) or _sway(task, answers, offer.exact),
         note=offer.note,
-        way=way,
         wordings={
             name: people.distance(shares_of(each), met)
             for name, each in wordings.items()
@@ -132,17 +155,11 @@ def measure(offer: Offer, people: Yardstick, evidence: str, way: str = ITSELF) -
     )
 
 
-def weighed(doubts: Doubt) -> tuple[float, bool]:
-    """`perfect` and `few_people`, as `Measured` defines them."""
-    own, people = (np.quantile(np.abs(side), 0.95) for side in (doubts.own, doubts.people))
-    return float(np.quantile(doubts.perfect, 0.95)), bool(people > own)
-
-
-def baselines(people: Yardstick) -> Iterator[Measured]:
+def baselines(people: Yardstick) -> Iterator[Result]:
     for name, (shares, distance, note) in people.baselines(people.weights()).items():
         sizes = effect_sizes(people.task, shares, np.zeros((1, *shares.shape)))
         exact = Estimate(distance, distance, distance)
-        yield Measured(name, BASELINE, "simulated", shares, exact, sizes, note=note)
+        yield Result(name, BASELINE, "simulated", people, shares, exact, sizes, note=note)
 
 
 def _loss(answers: pd.DataFrame, lost: pd.Series, share: float, exact: bool) -> str:
@@ -150,13 +167,9 @@ def _loss(answers: pd.DataFrame, lost: pd.Series, share: float, exact: bool) -> 
 
     A reply is more often cut off when a model hesitates, so what is left of an item is biased.
     """
-    what = (
-        "its probability is on no legal answer"
-        if exact
-        else "its replies are unreadable or cut off"
-    )
+    what = "probability is on no legal answer" if exact else "replies are unreadable or cut off"
     if share > _MOST_LOST:
-        return f"{share:.0%} of {what}."
+        return f"{share:.0%} of its {what}."
     amounts = pd.DataFrame({"lost": lost * answers["weight"], "asked": answers["weight"]})
     for column in answers.columns.intersection(["item", "wording"]) if share else ():
         parts = amounts.groupby(answers[column].to_numpy()).sum()
@@ -170,7 +183,7 @@ def _loss(answers: pd.DataFrame, lost: pd.Series, share: float, exact: bool) -> 
             is_heavy = (rates > _MOST_LOST) & (luck < 0.05 / len(parts))
         if is_heavy.any():
             worst = rates[is_heavy].idxmax()
-            return f"For the {column} “{worst}”, {rates[worst]:.0%} of {what}."
+            return f"For the {column} “{worst}”, {rates[worst]:.0%} of its {what}."
     return ""
 
 

@@ -8,16 +8,21 @@ import pandas as pd
 
 from subrational import people
 from subrational.card._questions import labelled
-from subrational.card._yardstick import SAMPLE, Yardstick, yardstick
+from subrational.card._yardstick import SAMPLE
 from subrational.errors import SubrationalError, check_choice
-from subrational.llm.questions import Asking, CardTask, Design, Experiment, Question
+from subrational.llm.questions import Asking, CardTask, Design, Experiment, Question, Source, get
 
-MOST_CELLS = 20_000
+_MOST_CELLS = 20_000
 _MOST_NUMBERS = 30_000_000
 
 
-def own_yardstick(experiment: Experiment, **reading: Any) -> Yardstick:
-    return yardstick(*own_task(experiment, **reading), source="")
+def own_game(source: Source | None, tasks: list[str], encoding: str | None) -> Experiment | None:
+    if source is None:
+        return None
+    game = get(source, encoding=encoding)
+    for task in tasks:
+        check_choice("task of this experiment", task, [game.name])
+    return game
 
 
 def own_task(experiment: Experiment, **reading: Any) -> tuple[CardTask, pd.DataFrame]:
@@ -35,10 +40,10 @@ def own_task(experiment: Experiment, **reading: Any) -> tuple[CardTask, pd.DataF
     rows = people.read(experiment.people, states, options, bounds, **reading)
     answers = labelled(task, rows.dropna(subset="action"))
     answers = answers[["item", "action"]].assign(unit=answers["respondent"], weight=1.0)
-    most = answers["item"].map({item: max(legal) for item, legal in task.legal.items()})
-    least = answers["item"].map({item: min(legal) for item, legal in task.legal.items()})
-    for item, action in answers[~answers["action"].between(least, most)].to_numpy()[:1, :2]:
-        raise SubrationalError(f"{experiment.people}: {action:g} is not an answer for {item}.")
+    ends = {item: (min(legal), max(legal)) for item, legal in task.legal.items()}
+    for item, action in zip(answers["item"], answers["action"], strict=True):
+        if not ends[item][0] <= action <= ends[item][1]:
+            raise SubrationalError(f"{experiment.people}: {action:g} is not an answer for {item}.")
     if (count := answers["unit"].nunique()) < 2:
         raise SubrationalError(f"{experiment.people}: at least two people must have answered.")
     if (size := count * len(task.items) * len(task.actions)) > _MOST_NUMBERS:
@@ -79,10 +84,10 @@ def _task(experiment: Experiment, questions: list[Question]) -> CardTask:
         actions.setdefault(action, word)
     if len(actions) < 2:
         raise SubrationalError(f"{experiment.name} needs questions with at least two options.")
-    if (cells := len(labels) * len(actions)) > MOST_CELLS:
+    if (cells := len(labels) * len(actions)) > _MOST_CELLS:
         raise SubrationalError(
             f"{experiment.name} has {cells:,} states times answers, over the card's limit of "
-            f"{MOST_CELLS:,}."
+            f"{_MOST_CELLS:,}."
         )
     if (best := experiment.maximiser) is not None:
         check_choice("maximiser's action", best, actions)

@@ -8,23 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice
+from subrational.errors import SubrationalError, SubrationalWarning
 from subrational.llm import questions
-from subrational.llm.questions import (
-    BOOK_TASKS,
-    Asking,
-    CardTask,
-    Design,
-    Episode,
-    Experiment,
-    Persona,
-    Question,
-)
+from subrational.llm.questions import Asking, CardTask, Design, Episode, Experiment, Persona
 
 # A change to any question is a new version, and its answers must be stored under a new name.
 PROTOCOL = 1
 STORED_AS = "card"
-NO_PERSONA = "none"
 # An amount has three questions, where a task of choices has dozens.
 AMOUNT_FACTOR = 6
 
@@ -46,15 +36,7 @@ def built_in() -> dict[str, tuple[str, CardTask]]:
                     f"{task.id!r}. Give one of them another."
                 )
             found[task.id] = name, task
-    return {id: found[id] for id in (*BOOK_TASKS, *found) if id in found}
-
-
-def chosen_tasks(ids: str | Iterable[str] | None) -> list[CardTask]:
-    known = built_in()
-    wanted = [ids] if isinstance(ids, str) else list(ids or known)
-    for id in wanted:
-        check_choice("task", id, known)
-    return [task for id, (_, task) in known.items() if id in wanted]
+    return {id: found[id] for id in (*questions.BOOK_TASKS, *found) if id in found}
 
 
 def experiment(tasks: Sequence[CardTask], *, quick: bool, repeats: int | None) -> Experiment:
@@ -70,7 +52,7 @@ def experiment(tasks: Sequence[CardTask], *, quick: bool, repeats: int | None) -
                 yield questions.ask_once(_question(task, asking, who, persona))
 
     wordings = dict.fromkeys(asking.wording for _, asking in asked)
-    return Experiment(STORED_AS, {NO_PERSONA: Persona("")}, wordings, episodes)
+    return Experiment(STORED_AS, {questions.NO_PERSONA: Persona("")}, wordings, episodes)
 
 
 def times_asked(task: CardTask, quick: bool, repeats: int | None) -> int:
@@ -89,9 +71,9 @@ def _askings(task: CardTask, quick: bool) -> Iterator[Asking]:
             yield each
 
 
-def _question(task: CardTask, asking: Asking, who: str, persona: Persona) -> Question:
+def _question(task: CardTask, asking: Asking, who: str, persona: Persona) -> questions.Question:
     state = {"task": task.id, "item": asking.item, "order": asking.order, "version": asking.version}
-    return Question(
+    return questions.Question(
         who,
         asking.wording,
         state,

@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from subrational.card._measure import ITSELF, PERSONA, Offer, measure
-from subrational.card._questions import NO_PERSONA, labelled
-from subrational.card._verdict import Result, Row
+from subrational.card._measure import ITSELF, PERSONA, Offer, Result, Row, measure
+from subrational.card._questions import labelled
 from subrational.card._yardstick import Yardstick
-from subrational.llm.questions import CardTask, Experiment
+from subrational.llm.questions import NO_PERSONA, CardTask, Experiment
 from subrational.llm.store.table import roles, without_details
 
 _EXAMPLES = 3
@@ -41,12 +40,9 @@ class Recorded:
         offered = len({each.wording for each in task.askings()})
         asked = rows["wording"].nunique()
         note = f"Asked in only {asked} of {offered} wordings." if asked < offered else ""
-        offer = Offer(
-            task.id, self.subject, answers, exact=bool(rows["leftover"].notna().all()), note=note
-        )
-        return Result(
-            measure(offer, people, evidence, self.way), people, list(_examples(task, rows))
-        )
+        exact = bool(rows["leftover"].notna().all())
+        found = measure(Offer(task.id, self.subject, answers, exact=exact), people, evidence)
+        return replace(found, way=self.way, note=note, examples=list(_examples(task, rows)))
 
     def header(self) -> dict[str, str]:
         def distinct(column: str) -> list[str]:

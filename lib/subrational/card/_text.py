@@ -5,9 +5,9 @@ from operator import itemgetter
 from statistics import mean, median_low
 
 from subrational.card._card import Card
-from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE
+from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE, Row
 from subrational.card._questions import PROTOCOL
-from subrational.card._verdict import VERDICTS, Row
+from subrational.card._verdict import VERDICTS
 from subrational.card._yardstick import MOST_WORTH, SAMPLE
 from subrational.llm.questions import BOOK_TASKS
 
@@ -15,6 +15,7 @@ Tables = Mapping[str, list[Row]]
 
 # With more subjects than this, a task's details are shown only on request.
 FEW_SUBJECTS = 4
+_WITHHELD = "A withheld subject follows the options' order or lacks answers: ignore its distance."
 _NOISY = ": chance plus a fixed rule, fitted with hindsight"
 
 
@@ -35,7 +36,12 @@ def text(card: Card) -> str:
         lines.append(
             "Your people are worth at most their number, and less if they differ from those."
         )
-    lines += _whole_card(tables)
+    if whole := headline(tables):
+        lines.append(
+            f"Over all ten tasks, {SAMPLE} real people lie {whole['thirty_people']:.3f} from all "
+            f"people, and 95% of such samples within {whole['bar']:.3f}."
+        )
+        lines += [*_table(whole["rows"]), *whole["footnotes"]]
     if is_brief:
         lines += ["", *_brief(tables), "", "For every subject, open the page, or add --task ID."]
     else:
@@ -50,32 +56,31 @@ def text(card: Card) -> str:
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 
 
-def standings(tables: Tables) -> list[Row]:
-    """The whole card's subjects, nearest first and withheld last, with two baselines for scale."""
-    rows = [
-        r for r in tables["overall"] if r["kind"] != BASELINE or r["subject"] in ("noisy", "random")
-    ]
-    if all(row["kind"] == BASELINE for row in rows):
-        return []
-    return sorted(rows, key=lambda row: (row["verdict"] == "withheld", row["distance"] or 0))
+def headline(tables: Tables) -> Row:
+    """The whole card as every page leads with it, or nothing if no subject has all ten tasks.
 
-
-def thirty_people(tables: Tables) -> float:
-    """The whole card's mean distance for a sample of real people."""
-    return mean(about["thirty_people"] for about in tables["people"] if about["task"] in BOOK_TASKS)
-
-
-def footnotes(tables: Tables) -> Iterator[str]:
-    """What a newcomer needs in order to read the whole card."""
-    if any(row["verdict"] == "withheld" for row in standings(tables)):
-        yield "A withheld subject follows the options' order or lacks answers, so ignore its distance."
+    Its `rows` run from the nearest to the withheld, with two baselines for scale.
+    """
+    if all(row["kind"] == BASELINE for row in tables["overall"]):
+        return {}
+    scale = {r["subject"]: r for r in tables["overall"] if r["kind"] == BASELINE}
+    rows = [r for r in tables["overall"] if r["kind"] != BASELINE]
+    rows += [scale["random"], scale["noisy"]]
+    footnotes = [_WITHHELD] if any(row["verdict"] == "withheld" for row in rows) else []
     own = {(about["task"], about["source"]) for about in tables["people"]}
     others = (row for row in tables["rows"] if (row["task"], row["source"]) not in own)
     if worths := [row["worth"] for row in others if row["kind"] == PEOPLE]:
-        yield (
+        footnotes.append(
             f"For scale, the people of another study are worth about {median_low(worths)} on a "
             f"task: from {min(worths)} to {max(worths)}, in {len(worths)} comparisons."
         )
+    ten = (about for about in tables["people"] if about["task"] in BOOK_TASKS)
+    return {
+        "rows": sorted(rows, key=lambda r: (r["verdict"] == "withheld", r["distance"] or 0)),
+        "thirty_people": mean(about["thirty_people"] for about in ten),
+        "bar": scale["noisy"]["people_bar"],
+        "footnotes": footnotes,
+    }
 
 
 def figure(value: float | None, low: float | None, high: float | None, form: str = ".2f") -> str:
@@ -87,17 +92,6 @@ def figure(value: float | None, low: float | None, high: float | None, form: str
 
 def worth_text(worth: int | None) -> str:
     return {None: "none", MOST_WORTH: f"{MOST_WORTH}+"}.get(worth, str(worth))
-
-
-def _whole_card(tables: Tables) -> Iterator[str]:
-    if rows := standings(tables):
-        bar = max(row["people_bar"] or 0 for row in rows if row["kind"] == BASELINE)
-        yield (
-            f"Over all ten tasks, {SAMPLE} real people lie {thirty_people(tables):.3f} from all "
-            f"people, and 95% of such samples within {bar:.3f}."
-        )
-        yield from _table(rows)
-        yield from footnotes(tables)
 
 
 def _table(rows: list[Row]) -> Iterator[str]:

@@ -5,9 +5,8 @@ whole card's error is their mean.
 """
 
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,8 +22,7 @@ _UNITS_AT_ONCE = 1000
 _CLEAR_GAP = 2
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(NamedTuple):
     """Draws of what chance does to a distance.
 
     Attributes:
@@ -38,15 +36,16 @@ class Doubt:
     people: Array
     perfect: Array
 
-    @classmethod
-    def mean(cls, tasks: Sequence[Self]) -> Self:
-        return cls(*(np.mean([getattr(t, part.name) for t in tasks], 0) for part in fields(cls)))
+    def about(self, distance: float) -> dict[str, Any]:
+        """The `distance` with its 95% interval, `perfect` and `few_people`, as in a `Result`.
 
-    def interval(self, distance: float) -> Estimate:
-        """A 95% interval. Noise inflates a small distance, so plain percentiles sit too high."""
-        low = distance - np.quantile(self.added, 0.975)
-        high = distance + np.quantile(np.abs(self.own + self.people), 0.95)
-        return Estimate(distance, float(np.clip(low, 0, distance)), float(np.minimum(high, 1)))
+        Noise inflates a small distance, so plain percentiles would sit too high.
+        """
+        sides = np.abs([self.own, self.people, self.own + self.people, self.perfect])
+        own, people, both, perfect = np.quantile(sides, 0.95, axis=1).tolist()
+        low = float(np.clip(distance - np.quantile(self.added, 0.975), 0, distance))
+        interval = Estimate(distance, low, min(distance + both, 1))
+        return {"distance": interval, "perfect": perfect, "few_people": people > own}
 
 
 def draws_for(cells: int) -> int:
@@ -120,10 +119,7 @@ def doubt(task: CardTask, weights: Array, *differences: Array) -> Doubt:
     gap, own, reach, people, perfect = (gaps(task, each) * weights[:, None] for each in differences)
     noise, sign = own - people, np.sign(gap)
     clear = gap * (np.abs(gap) > _CLEAR_GAP * noise.std(axis=0))
-
-    def total(draws: Array) -> Array:
-        return draws.sum(axis=(1, 2))
-
+    total = partial(np.sum, axis=(1, 2))
     added = total(np.abs(clear + noise)) - np.abs(clear).sum()
     further = total(sign * reach)
     own = np.broadcast_to(total(sign * own) + further, added.shape)

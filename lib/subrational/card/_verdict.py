@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from subrational.card._measure import YOUR_PEOPLE, Measured, weighed
+from subrational.card._measure import YOUR_PEOPLE, Result, Row
 from subrational.card._uncertainty import Doubt
-from subrational.card._yardstick import ROUNDING, SAMPLE, Scale, Yardstick
+from subrational.card._yardstick import ROUNDING, SAMPLE, Scale
 from subrational.stats import Estimate
 
 VERDICTS = {
@@ -21,43 +19,12 @@ VERDICTS = {
     "withheld": "withheld",
 }
 
-Row = dict[str, Any]
 
-
-@dataclass(frozen=True)
-class Result:
-    """One subject on one task, with the replies that its page shows."""
-
-    found: Measured
-    people: Yardstick
-    examples: list[Row] = field(default_factory=list)
-
-    @cached_property
-    def scale(self) -> Scale:
-        return self.people.scale(self.found.counts)
-
-    @property
-    def who(self) -> Row:
-        return {name: getattr(self.found, name) for name in ("subject", "evidence", "way")}
-
-    def coverage(self) -> tuple[int, int]:
-        """How many items the subject answered, and how many the people did."""
-        answered, items = self.people.weights(self.found.counts), self.people.weights()
-        return int(np.count_nonzero(answered)), int(np.count_nonzero(items))
-
-    def fault(self) -> str:
-        answered, items = self.coverage()
-        if answered < items and (self.found.evidence == "recorded" or not answered):
-            return self.found.fault or f"Only {answered} of {items} items have a readable answer."
-        return self.found.fault
-
-
-def row(result: Result) -> Row:
-    found, people = result.found, result.people
-    answered, items = result.coverage()
+def row(found: Result) -> Row:
+    people, (answered, items) = found.people, found.coverage()
     asked = round(float(found.counts.sum(axis=1) @ people.weights(found.counts)))
     is_sampled = bool(answered) and not found.exact
-    judged, notes = _judged(found, result.scale, result.fault(), people.people), [found.note]
+    judged, notes = _judged(found, found.scale, found.why_withheld(), people.people), [found.note]
     if found.kind == YOUR_PEOPLE and answered:
         judged["worth"] = min(judged["worth"], asked)
     elif is_sampled and asked < SAMPLE:
@@ -65,7 +32,7 @@ def row(result: Result) -> Row:
     if 0 < answered < items:
         notes.append(
             f"Scored on {answered} of {items} items. On those, the nearest baseline is at "
-            f"{result.scale.nearest:.2f}, and {SAMPLE} people are within {result.scale.bar:.2f}."
+            f"{found.scale.nearest:.2f}, and {SAMPLE} people are within {found.scale.bar:.2f}."
         )
     asking = {
         "recorded": people.task.differences,
@@ -73,12 +40,12 @@ def row(result: Result) -> Row:
         "archive": "Asked under its own study's protocol, not the card's.",
     }
     return {
-        **result.who,
+        **found.who,
         "task": people.task.id,
         **judged,
         "source": found.source,
         "answers_per_item": None if found.exact else asked,
-        "too_few": is_sampled and asked < SAMPLE and found.perfect > result.scale.bar,
+        "too_few": is_sampled and asked < SAMPLE and found.perfect > found.scale.bar,
         "lost": found.lost,
         "note": " ".join(filter(None, notes)),
         "asking": asking.get(found.evidence, ""),
@@ -88,32 +55,27 @@ def row(result: Result) -> Row:
 def overall_row(tasks: Sequence[Result]) -> Row:
     """One subject's mean over its `tasks`."""
     # For a subject whose draws are not kept, the interval is as if every task erred the same way.
-    plain = Estimate(*np.mean([each.found.distance for each in tasks], axis=0).tolist())
-    whole = replace(tasks[0].found, distance=plain)
-    doubts = [each.found.doubt for each in tasks if each.found.doubt]
+    plain = Estimate(*np.mean([each.distance for each in tasks], axis=0).tolist())
+    whole, doubts = replace(tasks[0], distance=plain), [t.doubt for t in tasks if t.doubt]
     if len(doubts) == len(tasks) and not math.isnan(plain.high):
-        joint = Doubt.mean(doubts)
-        perfect, few_people = weighed(joint)
-        interval = joint.interval(plain.value)
-        whole = replace(whole, distance=interval, perfect=perfect, few_people=few_people)
-    withheld = sum(bool(each.fault()) for each in tasks)
-    fault = (
-        f"Its answers cannot be trusted on {withheld} of {len(tasks)} tasks." if withheld else ""
-    )
-    scale, people = Scale.mean([t.scale for t in tasks]), min(t.people.people for t in tasks)
-    return tasks[0].who | _judged(whole, scale, fault, people)
+        whole = replace(whole, **Doubt(*np.mean(doubts, axis=0)).about(plain.value))
+    withheld = sum(bool(each.why_withheld()) for each in tasks)
+    fault = f"Its answers cannot be trusted on {withheld} of {len(tasks)} tasks."
+    scale = Scale(*(np.mean(part, axis=0) for part in zip(*(t.scale for t in tasks), strict=True)))
+    people = min(each.people.people for each in tasks)
+    return whole.who | _judged(whole, scale, fault if withheld else "", people)
 
 
-def effect_rows(result: Result) -> Iterator[Row]:
+def effect_rows(found: Result) -> Iterator[Row]:
     """As with a finding, an effect is shown if its interval lies beyond half of the people's."""
-    for name, (size, low, high) in result.found.effects.items():
-        theirs = result.people.effects[name].value
+    for name, (size, low, high) in found.effects.items():
+        theirs = found.people.effects[name].value
         shown = "yes" if low > theirs / 2 else "no" if high < theirs / 2 else "unclear"
         sizes = {"people": theirs, "size": size, "low": low, "high": high, "shown": shown}
-        yield {**result.who, "task": result.people.task.id, "effect": name, **sizes}
+        yield {**found.who, "task": found.people.task.id, "effect": name, **sizes}
 
 
-def _judged(found: Measured, scale: Scale, fault: str, people: int) -> Row:
+def _judged(found: Result, scale: Scale, fault: str, people: int) -> Row:
     (distance, low, high), bar, nearest = found.distance, scale.bar, scale.nearest - ROUNDING
     is_measured, is_within_bar = not math.isnan(distance), distance <= bar + ROUNDING
     if fault:
@@ -142,7 +104,7 @@ def _judged(found: Measured, scale: Scale, fault: str, people: int) -> Row:
     }
 
 
-def _source_of_doubt(found: Measured, people: int) -> str:
+def _source_of_doubt(found: Result, people: int) -> str:
     if math.isnan(found.distance.high):
         return "Too few people are told apart in its answers to give an interval."
     if found.few_people or people < SAMPLE:

@@ -1,9 +1,8 @@
 """Real people's answers to a task, and how near to them a few people or a mindless player come."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,8 +35,7 @@ class Baseline(NamedTuple):
     note: str
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """What a distance is read against, on one task or on the whole card.
 
     Attributes:
@@ -49,13 +47,6 @@ class Scale:
     curve: Array
     samples: Array
     nearest: float
-
-    @classmethod
-    def mean(cls, tasks: Sequence[Self]) -> Self:
-        curve, samples, nearest = zip(
-            *((t.curve, t.samples, t.nearest) for t in tasks), strict=True
-        )
-        return cls(np.mean(curve, axis=0), np.mean(samples, axis=0), float(np.mean(nearest)))
 
     @property
     def bar(self) -> float:
@@ -120,9 +111,8 @@ class Yardstick:
         def player(shares: Array, note: str) -> Baseline:
             return Baseline(shares, self.distance(shares, weights), note)
 
-        is_legal = np.array(
-            [np.isin(actions, list(task.legal.get(i, actions))) for i in task.items]
-        )
+        legal = (list(task.legal.get(item, actions)) for item in task.items)
+        is_legal = np.array([np.isin(actions, each) for each in legal])
         even, rules = shares_of(is_legal.astype(float)), {}
 
         def always(action: float) -> Array:
@@ -131,11 +121,10 @@ class Yardstick:
             return (places[:, None] == np.arange(len(actions))).astype(float)
 
         if task.maximiser:
-            best = [
-                even[0] if (a := task.maximiser[i]) is None else actions == a for i in task.items
-            ]
+            best = map(task.maximiser.__getitem__, task.items)
+            shares = [even[0] if action is None else actions == action for action in best]
             note = "It takes the most money, and splits ties evenly."
-            rules["maximiser"] = player(np.array(best, dtype=float), note)
+            rules["maximiser"] = player(np.array(shares, dtype=float), note)
         action = min(actions, key=lambda each: self.distance(always(each), weights))
         note = f"The one answer that is nearest to people: {task.actions[action]}."
         rules["constant"] = player(always(action), note)
@@ -144,12 +133,8 @@ class Yardstick:
             part = self._nearest_mixture(even, rule.shares, weights)
             note = f"{part:.0%} the {name} and the rest random: a mix chosen with hindsight."
             mixtures.append(player(even + part * (rule.shares - even), note))
-        noisy = min(mixtures, key=lambda mixture: mixture.distance)
-        return {
-            "random": player(even, "Every legal answer is equally likely."),
-            **rules,
-            "noisy": noisy,
-        }
+        random = player(even, "Every legal answer is equally likely.")
+        return {"random": random, **rules, "noisy": min(mixtures, key=lambda mix: mix.distance)}
 
     def _nearest_mixture(self, start: Array, end: Array, weights: Array) -> float:
         """How far to go from `start` to `end`. A sum of absolute gaps is least at a median."""
