@@ -60,7 +60,7 @@ def record(
     if options.get("parameters"):
         raise SubrationalError("The card keeps the stakes that the people had. Drop --set.")
     game = own_game(experiment, unique(tasks), reading.get("encoding"))
-    assume, limit = options.pop("assume", None), MAX_SAMPLES if game else _MOST_SAMPLES
+    assume, limit = options.pop("assume", ()), MAX_SAMPLES if game else _MOST_SAMPLES
     samples = None if samples is None else check_whole("samples", samples, 1, limit)
     if game is None:
         chosen = [people.task for people in yardsticks_for(tasks)]
