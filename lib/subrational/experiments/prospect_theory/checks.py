@@ -85,8 +85,8 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             "Language models are less loss averse than people.",
             "medians|pooled_lambda_all",
             Target("loss aversion λ, from sure amounts", pooled.value, _POOLED, people),
-            f"The paper's interval is {pooled.low} to {pooled.high}, and people's λ is {people}. "
-            "More cautious reviews put people at 1.07 and 1.31.",
+            f"The paper's interval is {pooled.low} to {pooled.high}, and Brown et al. put "
+            f"people's λ at {people}. More cautious reviews put it at 1.07 and 1.31.",
             baseline="A reward maximiser has a λ of 1, and so is less loss averse than people.",
             exploratory=f"We chose {chosen}, with the answers known." if panel else "",
             view={"parameter": "lambda"},
