@@ -47,8 +47,9 @@ def read_number(cell: CellValue) -> NumberReading | None:
         return NumberReading(float(cell), None)
     if not cell.isascii():
         cell = narrow(cell).translate(_PLAIN_CHARACTERS)
-    # An apostrophe keeps a spreadsheet from reformatting a number. Brackets are a minus.
-    cell = re.sub(r"^\((.*)\)$", r"-\1", cell.removeprefix("'"))
+    # Two ways to keep a spreadsheet from reformatting a number, then two for an accountant's minus.
+    cell = re.sub(r'^="(.*)"$', r"\1", cell).removeprefix("'")
+    cell = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", cell).replace("- ", "-")
     unit = found[0] if (found := _UNIT.search(cell)) else ""
     if unit:
         cell = re.sub(rf"^([+-]?) ?[{unit}] ?| ?[{unit}]$", r"\1", cell, count=1)
