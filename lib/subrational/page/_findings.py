@@ -8,6 +8,10 @@ from subrational.errors import SubrationalError
 from subrational.page._links import view_link
 from subrational.page._text import emit, html_table
 
+# JupyterLab has none of the book's styles, so these set findings and verdicts apart there.
+_APART = "padding-top: 0.7rem"
+_BADGE = "border: 1px solid; border-radius: 0.7em; padding: 0 0.5em; white-space: nowrap"
+
 
 def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
     """Show findings with their verdicts. `claims` holds their checks."""
@@ -15,7 +19,7 @@ def findings(found: Sequence[Finding], claims: Sequence[Claim]) -> None:
     html = [f"<p>{lines[0]}</p>"]
     for finding in found:
         html.append(
-            f'<div class="sr-finding" data-finding="{escape(finding.id)}">'
+            f'<div class="sr-finding" data-finding="{escape(finding.id)}" style="{_APART}">'
             f"<p><strong>{escape(finding.finding)}</strong> {verdict_badges(finding)}</p>"
             f"{finding_details(finding, claims)}</div>"
         )
@@ -54,10 +58,8 @@ def _trial(tried: Trial) -> str:
 
 
 def badge(verdict: str) -> str:
-    # JupyterLab has none of the book's styles, so there a border sets it apart from the text.
-    style = "border: 1px solid; border-radius: 0.7em; padding: 0 0.5em; white-space: nowrap"
     words = phrases.verdict_words(verdict)
-    return f'<span style="{style}" class="sr-verdict sr-{verdict}">{words}</span>'
+    return f'<span style="{_BADGE}" class="sr-verdict sr-{verdict}">{words}</span>'
 
 
 def verdict_badges(finding: Finding) -> str:

@@ -91,7 +91,8 @@ def offers() -> list[Offer]:
     proposals = proposals.assign(item="ultimatum_offer", amount=proposals["offer"])
     named = pd.concat([amounts(), proposals]).rename(columns={"amount": "action"})
     note = "The stakes were the same, in a chat with the study's wording."
-    return found + [Offer(*key, rows, note=note) for key, rows in named.groupby(["item", "model"])]
+    groups = named.groupby(["item", "model"])
+    return found + [Offer(item, model, rows, note=note) for (item, model), rows in groups]
 
 
 def _records(path: str) -> Any:

@@ -58,7 +58,7 @@ def _table(histograms: pd.DataFrame, people: pd.Series) -> pd.DataFrame:
         for model, rows in histograms.groupby("model")
     }
     # Any tenth at random; people's median, which no other one amount betters; and nothing.
-    mindless = np.linspace(0, 1, ENDOWMENT + 1), [np.median(np.repeat(people.index, people))], [0]
-    for name, shares in zip(BASELINES, mindless, strict=True):
+    tenths, median = np.linspace(0, 1, ENDOWMENT + 1), np.median(np.repeat(people.index, people))
+    for name, shares in zip(BASELINES, np.atleast_1d(tenths, median, 0), strict=True):
         found[name] = distance(shares, np.ones(len(shares)), people)
     return pd.DataFrame(found.values(), index=pd.Index(found, name="model"))

@@ -147,8 +147,8 @@ def _measure(answers: pd.DataFrame) -> dict[str, Estimate]:
     }
 
 
-def _dollars(found: Estimate) -> str:
-    return "${:.2f} (95% interval {:.2f} to {:.2f})".format(*found).replace("$-", "-$")
+def _dollars(found: Estimate, label: str = "95% interval ") -> str:
+    return f"${found.value:.2f} ({label}{found.low:.2f} to {found.high:.2f})".replace("$-", "-$")
 
 
 def _sending(archive: Tables, checks: Checks, trials: Trials) -> Finding:
@@ -170,16 +170,16 @@ def _reasons(archive: Tables, checks: Checks) -> Finding:
     telling = estimate_of(archive["telling"].set_index("model").loc[POOLED])
 
     def effect(code: str, model: str = POOLED) -> str:
-        return _dollars(estimate_of(effects.loc[model, code]))
+        return _dollars(estimate_of(effects.loc[model, code]), "")
 
     return checks.finding(
         "reasons_explain",
         "A model's stated belief, desire and intention explain what it sends.",
-        f"Over all replies, expecting a return adds {effect('expects_return')}, and personas that "
-        f"tell the trust game from the dictator game send {_dollars(telling)} more in it. Speaking "
-        f"of kindness goes with {effect('kindness')}, and of fairness with {effect('fairness')}, "
-        f"or {effect('fairness', 'gpt-4')} for GPT-4. The verdict rests on the first two, with the "
-        "model as the unit.",
+        f"Personas that tell the trust game from the dictator game send {_dollars(telling)} more "
+        f"in it, and expecting a return adds {effect('expects_return')}. The verdict rests on "
+        f"these two, with the model as the unit. Speaking of kindness goes with "
+        f"{effect('kindness')}, and of fairness with {effect('fairness')}, or "
+        f"{effect('fairness', 'gpt-4')} for GPT-4.",
         "reasons_",
         decided_by="reasons_",
         exploratory="The paper gives no score. We wrote the codes after reading some replies.",
