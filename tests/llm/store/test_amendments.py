@@ -1,5 +1,6 @@
 """A game's file is edited after its answers were recorded."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -89,6 +90,15 @@ def test_a_deleted_wording_is_left_out_and_one_from_a_prompts_file_is_not(record
     assert actions("give") == [0] * 4
     assert record(RECODED, prompts=own).requests == 0
     assert actions("give") == actions("game.yaml") == [0] * 6
+
+
+def test_an_earlier_release_s_wording_from_a_prompts_file_is_not_taken_for_deleted(record):
+    path = record(
+        GAME, prompts=saved("wordings: {mine: {prompt: 'Well, {pot}?'}}", "own.yaml")
+    ).path
+    text, removed = re.subn(r'"own_wording":\w+,', "", path.read_text())
+    path.write_text(text)
+    assert len(llm.load("game.yaml", "m")) == removed == 6
 
 
 def test_a_state_that_the_file_no_longer_lists_is_left_out(record):

@@ -147,7 +147,7 @@ class Casting:
         def begin(member: str, index: int) -> tuple[Episode, Question] | None:
             own = script(member)
             first = next(own[index], None) if index < len(own) else None
-            return first and (own[index], first)
+            return (own[index], first) if first else None
 
         count, size = len(script(self._order[0])), len(self._order)
         for index in range(count):

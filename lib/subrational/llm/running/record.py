@@ -171,7 +171,7 @@ def record(
 def _check_names(name: str, sources: list[str]) -> None:
     for each in (name, *sources):
         if not (isinstance(each, str) and each and each == each.strip() and each.isprintable()):
-            raise SubrationalError(f"A model's name must be one line with no padding: {each!r}.")
+            raise SubrationalError(f"A model's name must be one line of bare text: {each!r}.")
     if name in sources[1:]:
         raise SubrationalError(f"{name!r} is the opponent, so --name must be something else.")
 

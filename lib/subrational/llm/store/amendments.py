@@ -71,7 +71,7 @@ def recodings(
             continue
         key = question_id(record)
         if record.wording not in present.wordings:
-            (unknown if record.own_wording else deleted).add(key)
+            (deleted if record.own_wording is False else unknown).add(key)
         elif (question := present.question_of(record, is_form)) is None:
             (deleted if is_form else unknown).add(key)
         else:

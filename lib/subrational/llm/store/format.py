@@ -163,8 +163,8 @@ class _Recorded(_Asked):
     seat: int = 0
     # Those that were not at their default.
     parameters: dict[str, Any] = {}
-    # The wording came from a user's prompts file, so the experiment never listed it.
-    own_wording: bool = False
+    # Whether the wording came from a user's prompts file. Earlier releases did not note it.
+    own_wording: bool | None = None
     # The opponent, in a game between two models. `model` names the recording.
     answered_by: str | None = None
     played: float | None = None
