@@ -64,7 +64,8 @@ def doubt_gaps(cells: Cells, spread: Spread, reader: CellReader) -> None:
 
 def _states_held(cells: Cells, name: str, reader: CellReader) -> list[list[Any]]:
     """The values of the state `name` that each cell of the column `action` lists."""
-    held, problems = [], {}
+    held = []
+    problems: dict[str, str] = {}
     for line, cell in cells.table["action"].items():
         meant = reader.meanings.get(spelled(cell), str(cell))
         parts = [] if reader.is_blank(cell) else BETWEEN_TICKS.split(meant)
