@@ -18,8 +18,7 @@ from subrational.envs.random_play import different_observations
 from subrational.envs.spaces import checked_names, flat_space, flattened
 from subrational.errors import SubrationalError
 from subrational.imitation import Network, Policy
-from subrational.imitation._cloning import layout_for
-from subrational.imitation._network import Layout
+from subrational.imitation.layout import Layout, layout_for
 from subrational.imitation.torch_state import one_thread
 from subrational.players import Constant
 

@@ -1,27 +1,26 @@
 """Trains a network on the squared gap between its chances and an imitation's."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 import torch
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from subrational.envs import TabularEnv
-from subrational.envs.spaces import flat_space, seat_of
+from subrational.envs.spaces import seat_of
 from subrational.errors import SubrationalError, check_number, check_whole
 from subrational.imitation._features import Feature
 from subrational.imitation._file import plain
-from subrational.imitation._network import Layout, Network, by_step
+from subrational.imitation._network import Network, by_step
 from subrational.imitation._policy import Policy
+from subrational.imitation.layout import Layout, layout_for
 from subrational.imitation.torch_state import one_thread
 
 Array = NDArray[np.float64]
 
 _WORST_GAP = 0.05
-_KNOTS = 33
 _FRESH_STATES = 1000
 # The states to train on and the most checks to make, in each try. A rough imitation needs more.
 _TRIES = ((1000, 15), (4000, 40), (12_000, 40))
@@ -156,53 +155,6 @@ def _checked(network: Network) -> Network:
         )
     network.zero_grad()
     return network
-
-
-def layout_for(
-    env: gymnasium.Env,
-    names: list[str],
-    levels: Mapping[str, Array],
-    ranges: Mapping[str, tuple[float, float]],
-) -> Layout:
-    """The layout that reads `env`'s numbers as `names`, scaled by the rising `levels` of each."""
-    space: Any = env.observation_space
-    if not isinstance(space, spaces.Box):
-        space = flat_space(space)
-    if isinstance(space, spaces.Box):
-        low, high, choices = space.low.ravel().tolist(), space.high.ravel().tolist(), []
-    else:
-        choices = np.ravel(space.n if isinstance(space, spaces.Discrete) else space.nvec).tolist()
-        low, high = [0.0] * len(choices), [count - 1.0 for count in choices]
-    if len(names) != len(low) or not levels.keys() <= set(names):
-        raise SubrationalError(
-            f"The observation has {len(low)} numbers, and the policy reads {list(levels)}. Fix "
-            "what the game does not show with given(...), and name all that it shows: state=[...]."
-        )
-    knots, ranks = np.zeros((2, len(names), _KNOTS))
-    for number, name in enumerate(names):
-        if name not in levels:
-            continue
-        values = levels[name]
-        slack = 1e-6 * np.abs(values).max()
-        if values[0] < low[number] - slack or values[-1] > high[number] + slack:
-            raise SubrationalError(
-                f"{name!r} runs from {values[0]:g} to {values[-1]:g} in the answers, but number "
-                f"{number + 1} of the observation from {low[number]:g} to {high[number]:g}. Use "
-                "the same unit, and give the order with state=[...]."
-            )
-        places = np.linspace(0, len(values) - 1, _KNOTS).round().astype(int)
-        knots[number], ranks[number] = values[places], 4 * places / max(places[-1], 1) - 2
-    return Layout(
-        actions=[plain(action) for action in seat_of(env).actions],
-        state=names,
-        knots=knots.tolist(),
-        ranks=ranks.tolist(),
-        choices=choices,
-        shape=list(space.shape),
-        low=[float(end) if np.isfinite(end) else None for end in low],
-        high=[float(end) if np.isfinite(end) else None for end in high],
-        ranges=dict(ranges),
-    )
 
 
 def _levels(feature: Feature) -> Array:

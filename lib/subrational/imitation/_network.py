@@ -1,72 +1,27 @@
 """The policy network: a Stable-Baselines3 policy that takes raw observations, and is a player."""
 
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel, Field, model_validator
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
 
 from subrational.envs.spaces import as_row
 from subrational.errors import SubrationalError
 from subrational.imitation import _file
-from subrational.imitation._file import FilePath, Stamp, Strict, Value
+from subrational.imitation._file import FilePath, Stamp, Strict
+from subrational.imitation.layout import Layout
 from subrational.players import as_typed, has_names
 
 Array = NDArray[np.float64]
 
-_MOST_INPUTS = 10_000
-_MOST_TABLE_WEIGHTS = 2_000_000
 # A part this small stays in the processor's cache from one layer to the next.
 _ROWS_AT_ONCE = 4096
-
-
-class Layout(Strict, BaseModel):
-    """What a network reads and gives.
-
-    Attributes:
-        state: the name of each number observed, or of each value in a row of `table`.
-        table: for a game that numbers its states, each of them in order.
-        hidden: for any other game, the sizes of the hidden layers.
-        knots, ranks: per observed number, rising values and the inputs that they are scaled to.
-        choices: per observed number, how many values it has, if all are discrete.
-        shape, low, high: otherwise those of the Box, with None for no bound. () is one Discrete.
-        ranges: as `Policy.ranges`.
-    """
-
-    actions: list[Value] = Field(min_length=1, max_length=100_001)
-    state: list[str]
-    table: list[list[Value]] = []
-    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([32, 32], max_length=8)
-    knots: list[list[float]] = []
-    ranks: list[list[float]] = []
-    choices: list[int] = []
-    shape: list[int] = []
-    low: list[float | None] = []
-    high: list[float | None] = []
-    ranges: dict[str, tuple[float, float]] = {}
-
-    @model_validator(mode="after")
-    def _small(self) -> Self:
-        if max(sum(self.choices), len(self.state)) > _MOST_INPUTS or min([1, *self.choices]) < 1:
-            raise SubrationalError(f"A network takes 1 to {_MOST_INPUTS:,} inputs.")
-        if len(self.table) * len(self.actions) > _MOST_TABLE_WEIGHTS:
-            raise SubrationalError(f"A network holds {_MOST_TABLE_WEIGHTS:,} states times actions.")
-        return self
-
-    def space(self) -> spaces.Space:
-        if self.table or not self.shape:
-            return spaces.Discrete(len(self.table) or sum(self.choices))
-        if self.choices:
-            return spaces.MultiDiscrete(self.choices)
-        low = np.float32([-np.inf if end is None else end for end in self.low])
-        high = np.float32([np.inf if end is None else end for end in self.high])
-        return spaces.Box(np.reshape(low, self.shape), np.reshape(high, self.shape))
 
 
 class Ranks(BaseFeaturesExtractor):
