@@ -58,9 +58,10 @@ def _write_chapter(chapter: str, folder: Path) -> None:
         (texts / f"{start}.js").write_text(f'receivePart({start}, "{packed}");\n', encoding="ascii")
         starts.append(start)
     names = dict.fromkeys(name for record in records for name in record if name not in _IN_PARTS)
-    hidden, titles, words = _CARD if chapter == "card" else ((), {}, {})
+    shown: Any = _CARD if chapter == "card" else ((), {}, {})
     if own := experiments.chapters().get(chapter):
-        hidden, titles, words = own.hidden_columns, own.column_words, own.value_words
+        shown = own.hidden_columns, own.column_words, own.value_words
+    hidden, titles, words = shown
     address, title = page_of(chapter)
     index = {
         "hidden": hidden,
@@ -82,10 +83,11 @@ def _records(chapter: str, model: str) -> list[dict[str, Any]]:
     """One dict of text per record, with a list of its actions, their weights and their words."""
     stored = read_records(files_by_model(chapter, None)[model], chapter, model)
     words = {identity: _action_words(record) for identity, record in stored}
-    table, records = llm.load(chapter, model), {}
+    table = llm.load(chapter, model)
+    records: dict[str, dict[str, Any]] = {}
     for row in table.drop_duplicates("record").to_dict("records"):
         played = words[row["record"]].get(row["played"], _text(row["played"]))
-        lists: dict[str, Any] = {"action": [], "weight": [], "_labels": [], "_played": played}
+        lists = {"action": [], "weight": [], "_labels": [], "_played": played}
         records[row["record"]] = {name: _text(value) for name, value in row.items()} | lists
     for identity, action, weight in table[["record", "action", "weight"]].itertuples(index=False):
         record = records[identity]
