@@ -14,7 +14,7 @@ from subrational.experiments._chapter import Chapter
 from subrational.experiments.bandit_bias import tasks
 from subrational.llm.questions import Design, Episode, Persona, Question
 
-__all__ = ["EXPERIMENT", "Wording", "questions"]
+__all__ = ["EXPERIMENT", "Wording"]
 
 # Consonants only: "A" and "I" are also words, which would make a written reply ambiguous.
 _LETTERS = list("BCDFGHJKLMNPQRSTVWXZ")

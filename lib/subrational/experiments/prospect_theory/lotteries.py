@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-__all__ = ["PRICE_LISTS", "Lottery"]
+__all__ = ["PRICE_LISTS"]
 
 
 class Lottery(NamedTuple):

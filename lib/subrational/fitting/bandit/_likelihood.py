@@ -35,13 +35,13 @@ def fit_cell(cell: TrialGroup, models: Sequence[str], starts: int) -> list[dict[
     best: dict[LearningModel, tuple[float, Parameters]] = {}
     valid, rows = len(cell.choices), []
     for name in models:
-        model = MODELS[name]
+        model, ties = MODELS[name], MODELS[name].ties
         # Starting also from the best simpler fit keeps a model from losing to one that it holds.
         simpler = sorted(end for other, end in best.items() if model.extends(other))
         origins = [*_guesses(starts), *(parameters for _, parameters in simpler[:1])]
         with _THREADS.limit(limits=1, user_api="blas"):
-            ends = [_descend(cell, model.ties, origin, _ROUGH) for origin in origins]
-            nll, parameters = best[model] = _descend(cell, model.ties, min(ends)[1], _EXACT)
+            ends = [_descend(cell, ties, origin, _ROUGH) for origin in origins]
+            nll, parameters = best[model] = _descend(cell, ties, min(ends)[1], _EXACT)
         row = {"model_index": list(MODELS).index(name), "model": name, "n_params": model.size}
         row |= {"n_valid": valid, "nll": nll, "bic": 2 * nll + model.size * np.log(valid)}
         near = sum(rough <= nll + _NEAR for rough, _ in ends)
@@ -65,14 +65,15 @@ def _descend(
     sources = ties.argmax(axis=0)
     logged, units = _LOGGED[sources], _UNITS[sources]
     given = np.array([origin, LOWEST, HIGHEST])[:, sources]
-    start, low, high = np.log(given, out=given / units, where=logged)
+    start, *ends = np.log(given, out=given / units, where=logged)
+    bounds = np.transpose(ends).tolist()
 
     def objective(point: Array) -> tuple[float, Array]:
         free = np.exp(point, out=point * units, where=logged)
         nll, gradient = nll_and_gradient(ties @ free, cell)
         return nll, gradient @ ties * np.where(logged, free, units)
 
-    point, nll, _ = fmin_l_bfgs_b(objective, start, bounds=np.c_[low, high], m=20, **rules)
+    point, nll, _ = fmin_l_bfgs_b(objective, start, bounds=bounds, m=20, **rules)
     parameters = ties @ np.exp(point, out=point * units, where=logged)
     return float(nll), Parameters(*parameters.clip(LOWEST, HIGHEST).tolist())
 
