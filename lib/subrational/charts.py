@@ -155,7 +155,7 @@ def compare(
     controls = [control] if isinstance(control, alt.Parameter) else list(control)
     for each in controls:
         check_choice("column for the control", each.name, table.columns)
-        step = getattr(each.param.bind, "step", None)  # type: ignore[union-attr]
+        step = getattr(each.param.bind, "step", None)
         chosen = alt.datum[each.name]
         base = base.transform_filter(abs(chosen - each) < step / 2 if step else chosen == each)
     tooltip = [

@@ -15,7 +15,7 @@ from subrational import llm
 from subrational.charts import PANEL
 from subrational.errors import SubrationalError
 from subrational.llm import questions
-from subrational.page import VEGA_LITE, boxed, prose, to_spec
+from subrational.page import AS_SVG, VEGA_LITE, boxed, prose, to_spec
 from subrational.page.comparison import Traits
 
 __all__ = ["Explorer", "menu", "persona_box", "slider", "trait_controls"]
@@ -268,7 +268,9 @@ def _set_chart(output: Any, draw: Callable[[], Any]) -> None:
     with debug_mode(False):
         spec = to_spec(draw())
     # Setting the outputs, not capturing a display, keeps them out of the cell that nbval reads.
-    output.outputs = ({"output_type": "display_data", "data": {VEGA_LITE: spec}, "metadata": {}},)
+    output.outputs = (
+        {"output_type": "display_data", "data": {VEGA_LITE: spec}, "metadata": AS_SVG},
+    )
 
 
 def _report(work: Callable[[], str], status: Any) -> None:

@@ -34,7 +34,7 @@ def test_the_readme_s_distances_are_the_card_s():
     assert (
         f"lies {far['panel']:.2f} from them as itself, and {far['panel as personas']:.2f} as 30 "
         f"personas. Random play lies {far['random']:.2f}, and 30 real people "
-        f"{card.people['thirty_people'].mean():.2f}."
+        f"{card.people['thirty_people'].mean():.3f}."
     ) in prose("README.md")
 
 

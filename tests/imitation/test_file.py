@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from subrational import SubrationalError, imitation
-from subrational.imitation import _file
 
 # Written by the release that introduced the format. Never regenerate it.
 FROZEN = Path(__file__).with_name("policy-version-1.jsonl")
@@ -113,7 +112,7 @@ def test_a_missing_or_huge_file_is_named(path):
     with pytest.raises(SubrationalError, match=r"Cannot read .*mine\.jsonl"):
         imitation.load(path)
     with path.open("wb") as file:
-        file.truncate(_file._MOST_BYTES + 1)
+        file.truncate(100_000_001)
     with pytest.raises(SubrationalError, match="limit of 100 MB"):
         imitation.load(path)
 

@@ -13,7 +13,7 @@ import nbformat
 from nbformat.sign import NotebookNotary
 
 from subrational._files import ROOT
-from subrational.page import NO_PICTURES, VEGA_LITE
+from subrational.page import NO_PICTURES
 
 _OPTIONS = [
     "--no-browser",
@@ -41,10 +41,6 @@ class Lab:
 
     def open(self, name, notebook, *, run=False):
         """Open `notebook` as one that the reader has run, or with `run`, run it."""
-        for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
-            if VEGA_LITE in output.get("data", {}):
-                # JupyterLab's own Vega still draws it, but in elements that a test can read.
-                output.metadata[VEGA_LITE] = {"embed_options": {"renderer": "svg"}}
         path = self.root / "notebooks" / f"{name}.ipynb"
         nbformat.write(notebook, path)
         # Until a notebook is trusted, JupyterLab shows its stored pictures.

@@ -4,12 +4,11 @@ import argparse
 import json
 import os
 import textwrap
-import warnings
 from dataclasses import asdict
 from pathlib import Path
 
 from subrational._files import CACHE_VARIABLE
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice
+from subrational.errors import SubrationalError, check_choice, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,8 +46,8 @@ def chapters(options: argparse.Namespace) -> list[str]:
             "record`, or name its folder with --cache."
         )
     if missing := [chapter for chapter in asked if chapter not in recorded]:
-        note = f"{options.model} is not recorded in {', '.join(missing)}. These are left out."
-        warnings.warn(note, SubrationalWarning, stacklevel=1)
+        message = f"{options.model} is not recorded in {', '.join(missing)}. These are left out."
+        note(message)
     return recorded
 
 

@@ -88,7 +88,8 @@ def _for_table(player: Any, rules: TabularEnv, names: Sequence[str]) -> Network:
     actions = [plain(action) for action in rules.actions]
     layout = Layout(actions=actions, state=list(names), table=table, ranges=stakes)
     chances = np.array([seated.probabilities(state._asdict()) for state in rules.states])
-    inputs, targets, losses = torch.arange(len(table)), torch.tensor(chances).float(), []
+    inputs, targets = torch.arange(len(table)), torch.tensor(chances).float()
+    losses: list[float] = []
     with one_thread():
         torch.manual_seed(0)
         network = Network(layout)
@@ -108,7 +109,8 @@ def _train(
 ) -> None:
     """Full-batch L-BFGS. The targets have no noise, so there is nothing for minibatches to gain."""
     actor = [*network.mlp_extractor.policy_net.parameters(), *network.action_net.parameters()]
-    fresh, losses = examples(_FRESH_STATES), []
+    fresh = examples(_FRESH_STATES)
+    losses: list[float] = []
 
     def closure() -> torch.Tensor:
         loss = _descend(network, optimizer, *known)
@@ -185,7 +187,8 @@ def _near_demonstrations(
             continue
         places = feature.places(own) + moved * rng.normal(0, max(len(values) / 20, 0.5), count)
         # In a gap between two values there is room for many states, but only one step of rank.
-        near = np.where(anywhere, rng.uniform(*values[[0, -1]], count), feature.values_at(places))
+        even = rng.uniform(values[0], values[-1], count)
+        near = np.where(anywhere, even, feature.values_at(places))
         if layout.choices:
             near = np.where(anywhere, numbers[:, number], near.round())
         numbers[:, number] = near

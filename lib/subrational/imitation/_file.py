@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from subrational._files import checked_output, write_whole
+from subrational._files import checked_output, read_within, write_whole
 from subrational.errors import SubrationalError
 from subrational.imitation._across_actions import positions_of
 from subrational.imitation._demonstrations import check_names, check_size
@@ -24,7 +24,7 @@ FilePath = str | os.PathLike[str]
 
 POLICY, NETWORK = "subrational-policy", "subrational-network"
 VERSIONS = {POLICY: 2, NETWORK: 1}
-_MOST_BYTES = 100_000_000
+_MOST_MEGABYTES = 100
 _MOST_COLUMNS = 1_000
 
 Value = bool | int | float | str
@@ -54,7 +54,7 @@ class Header(Strict, Stamp):
     columns: list[Column] = Field(max_length=_MOST_COLUMNS)
     states: int = Field(ge=1)
     # Only version 1 has `given`, and only version 2 has the rest.
-    given: dict[str, Value] = Field({}, exclude=True)
+    given: dict[str, Value] = Field(default={}, exclude=True)
     actions_guessed: bool = False
     stakes: dict[str, float] = {}
     table_order: list[str] | None = None
@@ -80,7 +80,7 @@ class StoredState(Strict):
     frequency: Chances
     density: Chances
     probability: Chances
-    anchor: float = Field(1, ge=0, le=1)
+    anchor: float = Field(default=1, ge=0, le=1)
 
 
 def checked_policy_path(path: FilePath) -> Path:
@@ -148,7 +148,8 @@ def write_policy(path: FilePath, policy: Policy) -> None:
 
 def write_lines(path: FilePath, lines: list[str]) -> None:
     content = "".join(f"{line}\n" for line in lines).encode()
-    _check_bytes(path, len(content))
+    if len(content) > _MOST_MEGABYTES * 10**6:
+        raise SubrationalError(f"{path} would be over the limit of {_MOST_MEGABYTES} MB.")
     write_whole(checked_policy_path(path), content)
 
 
@@ -221,18 +222,11 @@ def _read(
 def _lines(path: FilePath) -> Iterator[tuple[int, bytes]]:
     """The numbered lines that are not blank."""
     try:
-        _check_bytes(path, Path(path).expanduser().stat().st_size)
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(_MOST_BYTES)
-    except OSError as error:
-        raise SubrationalError(f"Cannot read {path}: {error.strerror}.") from None
+        content = read_within(path, _MOST_MEGABYTES)
+    except SubrationalError as error:
+        raise SubrationalError(f"Cannot read {path}: {error}") from None
     lines = enumerate(io.BytesIO(content.removeprefix(codecs.BOM_UTF8)), 1)
     return ((number, line.strip()) for number, line in lines if line.strip())
-
-
-def _check_bytes(path: FilePath, size: int) -> None:
-    if size > _MOST_BYTES:
-        raise SubrationalError(f"{path} is over the limit of {_MOST_BYTES // 10**6} MB.")
 
 
 def _checked(row: StoredState, header: Header) -> StoredState:

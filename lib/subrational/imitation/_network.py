@@ -102,7 +102,7 @@ class Network(ActorCriticPolicy):
         chances = self._logits(observations).double().softmax(dim=1)
         return chances.numpy()
 
-    def predict(  # type: ignore[override]
+    def predict(
         self,
         observation: Any,
         state: Any = None,
@@ -138,7 +138,7 @@ class Network(ActorCriticPolicy):
             return layer.weight.T[inputs] + layer.bias
         return layer(self.mlp_extractor.forward_actor(inputs))
 
-    def save(self, path: FilePath) -> None:  # type: ignore[override]
+    def save(self, path: FilePath) -> None:
         """Write the network as JSON, for `imitation.load`. It replaces no other kind of file."""
         with _file.holding(path):
             stored = _Stored(
@@ -152,7 +152,7 @@ class Network(ActorCriticPolicy):
         _file.write_lines(path, [stored.model_dump_json()])
 
     @classmethod
-    def load(cls, path: FilePath, device: Any = "cpu") -> Any:  # type: ignore[override]
+    def load(cls, path: FilePath, device: Any = "cpu") -> Any:
         """As `imitation.load`. Stable-Baselines3's own would unpickle, which can run code."""
         return _file.load(path)
 

@@ -34,7 +34,7 @@ class Layout(Strict, BaseModel):
     actions: list[Value] = Field(min_length=1, max_length=100_001)
     state: list[str]
     table: list[list[Value]] = []
-    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([32, 32], max_length=8)
+    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field(default=[32, 32], max_length=8)
     knots: list[list[float]] = []
     ranks: list[list[float]] = []
     choices: list[int] = []
@@ -56,8 +56,8 @@ class Layout(Strict, BaseModel):
             return spaces.Discrete(len(self.table) or sum(self.choices))
         if self.choices:
             return spaces.MultiDiscrete(self.choices)
-        low = np.float32([-np.inf if end is None else end for end in self.low])
-        high = np.float32([np.inf if end is None else end for end in self.high])
+        low = np.array([-np.inf if end is None else end for end in self.low], np.float32)
+        high = np.array([np.inf if end is None else end for end in self.high], np.float32)
         return spaces.Box(np.reshape(low, self.shape), np.reshape(high, self.shape))
 
 

@@ -3,7 +3,15 @@
 Every output has a plain-text form, rounded, which is what nbval compares. All text is escaped.
 """
 
-from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, picture, show, to_spec
+from subrational.page._figure import (
+    AS_SVG,
+    NO_PICTURES,
+    REPLY_LINKS,
+    VEGA_LITE,
+    picture,
+    show,
+    to_spec,
+)
 from subrational.page._findings import (
     badge,
     figure_link,

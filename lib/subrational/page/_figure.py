@@ -17,6 +17,8 @@ from subrational.page._text import emit, tabulated
 
 # The newest type that JupyterLab draws without an extension.
 VEGA_LITE = "application/vnd.vegalite.v5+json"
+# JupyterLab would draw on a canvas, where text cannot take the dark theme's colour.
+AS_SVG = {VEGA_LITE: {"embed_options": {"renderer": "svg"}}}
 # Set by the book's build and by validation, which have no use for the slow pictures.
 NO_PICTURES = "SUBRATIONAL_NO_PICTURES"
 # Set by the book's own runs. No other run writes the pages that the links would open.
@@ -61,7 +63,8 @@ def show(
     emit(
         f'<p id="{name}"><small>{escape(caption)}</small></p>', caption, "caption", caption_of=name
     )
-    display(bundle, raw=True, metadata={"figure": {"name": name, "caption": caption, "alt": alt}})
+    about = {"name": name, "caption": caption, "alt": alt}
+    display(bundle, raw=True, metadata={**AS_SVG, "figure": about})
 
 
 def to_spec(chart: Any) -> dict[str, Any]:

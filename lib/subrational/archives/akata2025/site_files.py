@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from subrational._files import write_whole
 from subrational.archives import Study
 from subrational.archives.akata2025._read import (
     ARCHIVE,
@@ -50,6 +51,5 @@ def write_site_files(static: Path) -> None:
             ]
             for game in FOLDERS
         }
-    static.mkdir(parents=True, exist_ok=True)
     script = f"window.subrationalRecordedPolicy = {json.dumps(content, separators=(',', ':'))};\n"
-    (static / SCRIPTS[0]).write_text(script, encoding="utf-8")
+    write_whole(static / SCRIPTS[0], script)

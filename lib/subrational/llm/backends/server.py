@@ -10,14 +10,13 @@ import re
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import openai
 from tqdm import tqdm
 
-from subrational.errors import SubrationalError, SubrationalWarning, check_number, check_whole
+from subrational.errors import SubrationalError, check_number, check_whole, note
 from subrational.llm._reading import BROKEN_OFF, ENDED_EARLY, WITHHELD
 from subrational.llm.backends import faults
 from subrational.llm.backends.address import Address
@@ -275,7 +274,7 @@ class Server(Backend):
         for field in TOKEN_LIMITS:
             if isinstance(used, int) and used > self.sampling.get(field, used):
                 message = f"{self.server} does not keep to {field}."
-                warnings.warn(message, SubrationalWarning, stacklevel=1)
+                note(message)
 
 
 def _response_format(question: Question, takes_bounds: bool) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Turns a Gymnasium environment into questions: one for each persona and state."""
 
 import os
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +10,7 @@ import gymnasium
 import numpy as np
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
+from subrational.errors import SubrationalError, check_choice, check_whole, note
 from subrational.llm.questions import Prompts, as_personas, single_questions
 from subrational.llm.questions._declaration import NO_PERSONA, USUAL_WORDING, Experiment, Persona
 from subrational.llm.questions._registry import check_own_name
@@ -127,7 +126,7 @@ def _drawn_observations(env: gymnasium.Env, wanted: Any, seed: int) -> list[Any]
         )
     if wanted is not None and len(drawn) < count:
         message = f"Random play found only {len(drawn)} different states, so those are asked."
-        warnings.warn(message, SubrationalWarning, stacklevel=3)
+        note(message)
     return drawn
 
 

@@ -3,7 +3,6 @@
 import random
 import sys
 import threading
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -12,7 +11,7 @@ from functools import partial
 
 from tqdm import tqdm
 
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError, note
 from subrational.llm._reading import ANSWERED, CUT_OFF
 from subrational.llm._reports import excerpt
 from subrational.llm.backends.interface import Local
@@ -178,7 +177,7 @@ class Run:
             if named not in self._turned_away and len(self._turned_away) < _MOST_NAMED:
                 self._turned_away.add(named)
                 cause = f"The server turned it away with {reply.refusal}."
-                warnings.warn(f"Stored as refused: {named}. {cause}", SubrationalWarning, 1)
+                note(f"Stored as refused: {named}. {cause}")
         elif len(self._first) < _FIRST_REPLIES and self.outcomes.total() < self._missing:
             self._first.append((reply, outcome))
             if fault := _why_stop_early(self._first, self._is_new):

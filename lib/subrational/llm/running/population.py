@@ -2,7 +2,6 @@
 
 import os
 import random
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import lcm
@@ -12,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from subrational import tables
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice, check_whole
+from subrational.errors import SubrationalError, check_choice, check_whole, note
 from subrational.llm import questions
 from subrational.llm.questions import SOMEONE, Design, Episode, Experiment, Persona, Question
 from subrational.llm.store.format import (
@@ -164,11 +163,9 @@ class Casting:
 
     def warn_if_some_are_left_out(self) -> None:
         if len(self._cast) < len(self._order):
-            warnings.warn(
+            note(
                 f"These questions reach {len(self._cast):,} of the {len(self._order):,} members "
-                f"of {self._population.name!r}. A higher --samples reaches more.",
-                SubrationalWarning,
-                stacklevel=1,
+                f"of {self._population.name!r}. A higher --samples reaches more."
             )
 
     def _heeded_of(self, member: str) -> dict[str, Any]:

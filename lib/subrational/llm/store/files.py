@@ -6,13 +6,12 @@ import json
 import os
 import re
 import shlex
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from subrational import _files
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError, note
 from subrational.llm import questions
 from subrational.llm.store.amendments import Changes, merged
 from subrational.llm.store.format import Amendment, Record, Recorded, decode, digest, place_of
@@ -154,6 +153,6 @@ def _lines(paths: list[Path]) -> Iterator[tuple[bytes, _Line]]:
                 text, where = line.removeprefix(codecs.BOM_UTF8).strip(), _Line(path, number)
                 if text and is_torn(line):
                     message = f"{where} was cut short and is left out. Recording asks for it again."
-                    warnings.warn(message, SubrationalWarning, stacklevel=1)
+                    note(message)
                 elif text:
                     yield text, where

@@ -1,13 +1,12 @@
 """A user's other spellings of legal answers. They lie beside a recording and apply to all of it."""
 
 import json
-import warnings
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from subrational import _files
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice
+from subrational.errors import SubrationalError, check_choice, note
 
 # For a legal answer, the other texts that mean it.
 Spellings = Mapping[str, Sequence[str]]
@@ -40,7 +39,7 @@ def check_fit(spellings: Spellings, option_sets: Collection[tuple[str, ...]]) ->
     if unused:
         # They may belong to a wording that this run leaves out.
         message = f"The spellings of {unused[0]!r} fit no answer to these questions."
-        warnings.warn(message, SubrationalWarning, stacklevel=1)
+        note(message)
     for options in option_sets:
         meanings = {option.casefold(): option for option in options}
         for answer in options:

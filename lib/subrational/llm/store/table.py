@@ -1,7 +1,6 @@
 """Replays stored answers as one tidy table. Nothing here makes a request."""
 
 import json
-import warnings
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning, check_choice
+from subrational.errors import SubrationalError, check_choice, note
 from subrational.llm import questions
 from subrational.llm._reading import ANSWERED, UNREADABLE, Reading, read_reply
 from subrational.llm.store import files
@@ -209,7 +208,7 @@ def _tabulate(
             )
         if mixed := served.conflict(record):
             message = f"{mixed} `llm.load(..., details=True)` tells the answers of {model!r} apart."
-            warnings.warn(message, SubrationalWarning, stacklevel=1)
+            note(message)
         served.note(record)
         states.update(record.state)
         more = _details(record, obtained) if details else ()
