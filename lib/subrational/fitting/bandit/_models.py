@@ -117,10 +117,10 @@ def scaled_outcomes(payouts: Array, outcome_range: OutcomeRange) -> tuple[Array,
     shown = np.isfinite(payouts).sum(axis=-1, keepdims=True)
     relative = _scaled(payouts, low, high, 1 / np.maximum(shown, 1))
     if by_run:
-        low, high = np.fmin.accumulate(low, axis=-2), np.fmax.accumulate(high, axis=-2)
-    else:
-        low, high = limits or (np.nanmin(low), np.nanmax(high))
-    return _scaled(payouts, low, high, 0.5), relative
+        seen = np.fmin.accumulate(low, axis=-2), np.fmax.accumulate(high, axis=-2)
+        return _scaled(payouts, *seen, 0.5), relative
+    lowest, highest = limits or (np.nanmin(low), np.nanmax(high))
+    return _scaled(payouts, lowest, highest, 0.5), relative
 
 
 def _scaled(payouts: Array, low: Any, high: Any, if_equal: float | Array) -> Array:
