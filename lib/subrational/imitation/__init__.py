@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from subrational.imitation._file import checked_policy_path, load
+from subrational.imitation._file import checked_policy_path
 from subrational.imitation._fit import fit
 from subrational.imitation._held_out import held_out_error
+from subrational.imitation._load import load
 from subrational.imitation._policy import Policy
 from subrational.imitation._population import Population, mix, population
 

@@ -1,7 +1,7 @@
 """Trains a network on the squared gap between its chances and an imitation's."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
@@ -14,9 +14,11 @@ from subrational.errors import SubrationalError, check_number, check_whole
 from subrational.imitation._features import Feature
 from subrational.imitation._file import plain
 from subrational.imitation._network import Network, by_step
-from subrational.imitation._policy import Policy
 from subrational.imitation.layout import Layout, layout_for
 from subrational.imitation.torch_state import one_thread
+
+if TYPE_CHECKING:
+    from subrational.imitation._policy import Policy
 
 Array = NDArray[np.float64]
 
@@ -43,7 +45,7 @@ def clone(player: Any, env: gymnasium.Env) -> Network:
 
 
 def network_for(
-    policy: Policy, env: gymnasium.Env, state: Sequence[str] | None, gap: float, seed: int
+    policy: "Policy", env: gymnasium.Env, state: Sequence[str] | None, gap: float, seed: int
 ) -> Network:
     gap, seed = check_number("gap", gap, 0, _WORST_GAP), check_whole("seed", seed, 0, 2**32)
     seat = seat_of(env)
@@ -171,7 +173,7 @@ def _levels(feature: Feature) -> Array:
 
 
 def _near_demonstrations(
-    policy: Policy, layout: Layout, count: int, rng: np.random.Generator
+    policy: "Policy", layout: Layout, count: int, rng: np.random.Generator
 ) -> Array:
     """Rows of an observation's numbers: most near a demonstrated state, and some anywhere."""
     shown = policy._states.iloc[rng.integers(len(policy._states), size=count)]

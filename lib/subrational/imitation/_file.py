@@ -6,19 +6,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from subrational._files import checked_output, read_within, write_whole
 from subrational.errors import SubrationalError
-from subrational.imitation._across_actions import positions_of
 from subrational.imitation._demonstrations import check_names, check_size
-from subrational.imitation._density import Estimate
-from subrational.imitation._features import Feature, Scale, as_numbers, places_of
-from subrational.imitation._policy import Policy
+from subrational.imitation._features import Feature, Scale, as_numbers
+
+if TYPE_CHECKING:
+    from subrational.imitation._policy import Policy
 
 FilePath = str | os.PathLike[str]
 
@@ -94,8 +93,8 @@ def checked_policy_path(path: FilePath) -> Path:
     return checked_output(path, "saved policy", is_policy)
 
 
-def load(path: FilePath) -> Any:
-    """The `Policy` or `Network` that `save` wrote. The file is only data: loading runs no code."""
+def opened(path: FilePath) -> tuple[str, int, bytes, Iterator[tuple[int, bytes]]]:
+    """The file's format, the number and text of its first line, and its other lines."""
     lines = _lines(path)
     first, opening = next(lines, (1, b""))
     with blaming(path, first):
@@ -105,15 +104,10 @@ def load(path: FilePath) -> Any:
             f"{path} is a policy of version {stamp.version}, and this release reads up to version "
             f"{VERSIONS[stamp.format]}. Upgrade subrational."
         )
-    if stamp.format == POLICY:
-        return _policy_of(*_read(path, first, opening, lines))
-    from subrational.imitation._network import from_json
-
-    with blaming(path, first):
-        return from_json(opening)
+    return stamp.format, first, opening, lines
 
 
-def write_policy(path: FilePath, policy: Policy) -> None:
+def write_policy(path: FilePath, policy: "Policy") -> None:
     estimate = policy._estimate
     states = policy._states.astype(object).to_numpy()
     with holding(path):
@@ -169,33 +163,7 @@ def holding(path: FilePath) -> Iterator[None]:
         ) from None
 
 
-def _policy_of(header: Header, rows: list[StoredState]) -> Policy:
-    columns = {c.name: [row.state[n] for row in rows] for n, c in enumerate(header.columns)}
-    features = tuple(Feature.of(c.name, c.scale, columns[c.name]) for c in header.columns)
-    sizes, frequencies, densities, chances, anchors = (
-        np.array([getattr(row, name) for row in rows], dtype=float)
-        for name in ("weight", "frequency", "density", "probability", "anchor")
-    )
-    estimate = Estimate(
-        features,
-        [column.width for column in header.columns],
-        *(places_of(features, columns, len(rows)), sizes, frequencies, densities, chances, anchors),
-        positions=positions_of(header.actions),
-        bandwidth=header.bandwidth,
-        tabulated=header.tabulated,
-    )
-    return Policy(
-        tuple(header.actions),
-        header.actions_guessed,
-        pd.DataFrame(columns, index=range(len(rows))),
-        estimate,
-        header.stakes,
-        header.table_order or list(columns),
-        header.given,
-    )
-
-
-def _read(
+def read_policy(
     path: FilePath, first: int, opening: bytes, lines: Iterator[tuple[int, bytes]]
 ) -> tuple[Header, list[StoredState]]:
     with blaming(path, first):

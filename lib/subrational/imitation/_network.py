@@ -153,8 +153,12 @@ class Network(ActorCriticPolicy):
 
     @classmethod
     def load(cls, path: FilePath, device: Any = "cpu") -> Any:
-        """As `imitation.load`. Stable-Baselines3's own would unpickle, which can run code."""
-        return _file.load(path)
+        """Read what `save` wrote. Stable-Baselines3's own would unpickle, which can run code."""
+        kind, first, opening, _ = _file.opened(path)
+        if kind != _file.NETWORK:
+            raise SubrationalError(f"{path} holds a policy and no network. Use imitation.load.")
+        with _file.blaming(path, first):
+            return _from_json(opening)
 
     @cached_property
     def _numbers(self) -> dict[tuple[Any, ...], int]:
@@ -182,7 +186,7 @@ class _Stored(Strict, Stamp):
     weights: dict[str, list[float]]
 
 
-def from_json(line: bytes) -> Network:
+def _from_json(line: bytes) -> Network:
     stored = _Stored.model_validate_json(line)
     try:
         with torch.random.fork_rng(devices=[]):

@@ -8,7 +8,7 @@ from scipy.special import betaln
 
 from subrational.errors import SubrationalError
 from subrational.llm._reading import ANSWERED, CUT_OFF, REFUSED, UNREADABLE
-from subrational.llm.store.format import RESERVED
+from subrational.llm.questions import RESERVED
 from subrational.llm.store.table import main_wording, roles
 
 

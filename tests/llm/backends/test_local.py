@@ -7,7 +7,6 @@ from transformers import AutoModelForCausalLM
 from subrational import SubrationalError, llm
 from subrational.llm.backends import spelling
 from subrational.llm.backends.huggingface import Checkpoint
-from subrational.llm.backends.interface import messages
 from subrational.llm.backends.logits import LocalModel
 from subrational.llm.questions import Question
 
@@ -41,7 +40,7 @@ def plain_probability(plain, question, text):
     """The chance that `text` follows the stub and ends there, from one ordinary forward pass."""
     tokenizer, network, lengthens = plain
     chat = tokenizer.apply_chat_template(
-        messages(question), add_generation_prompt=True, tokenize=False
+        question.messages, add_generation_prompt=True, tokenize=False
     )
     start = len(tokenizer(chat + question.stub).input_ids)
     tokens = tokenizer(chat + question.stub + text).input_ids
@@ -98,7 +97,7 @@ def test_written_replies_are_seeded_and_greedy_ones_match_the_library(small_mode
     assert first == again != other
     greedy = LocalModel(small_model, temperature=0, max_tokens=4).ask(question)
     prompt = tokenizer.apply_chat_template(
-        messages(question), add_generation_prompt=True, return_tensors="pt"
+        question.messages, add_generation_prompt=True, return_tensors="pt"
     )
     tokens = network.generate(**prompt, do_sample=False, max_new_tokens=4)[0, -4:]
     assert (greedy.reply, greedy.finish_reason) == (tokenizer.decode(tokens), "length")

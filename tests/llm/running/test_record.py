@@ -5,7 +5,6 @@ import threading
 
 import numpy as np
 import pytest
-from tqdm import tqdm
 
 from subrational import SubrationalError, llm
 from subrational.experiments import Experiment, Persona, Question, ask_once
@@ -292,13 +291,6 @@ def test_two_recordings_of_a_game_are_never_spliced(record, server, game, tmp_pa
     second.rename(first.with_name("copied.jsonl"))
     with pytest.raises(SubrationalError, match=r"copied\.jsonl.*two recordings"):
         llm.load(game, "fake", cache=tmp_path)
-
-
-def test_recordings_share_a_progress_bar(record):
-    with tqdm(total=0, file=io.StringIO()) as bar:
-        for model in ("one", "two"):
-            record(model=model, **FOUR, progress=bar)
-        assert (bar.n, bar.total) == (8, 8)
 
 
 def test_an_escaped_emoji_is_recorded_and_half_of_one_is_refused(record, server, tmp_path):

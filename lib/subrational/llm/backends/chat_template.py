@@ -7,7 +7,6 @@ from typing import Any
 from jinja2 import TemplateError
 
 from subrational.errors import SubrationalError
-from subrational.llm.backends.interface import messages
 from subrational.llm.questions import Question
 
 # What a template is told when it asks for the date. Recordings depend on it, so it cannot change.
@@ -44,7 +43,7 @@ class ChatTemplate:
         self._end_of_thought = self._closing(sample.rpartition(_USER)[2])
 
     def render(self, question: Question) -> str:
-        turns = messages(question)
+        turns = question.messages
         if not self._has_system_role:
             turns = [{"role": "user", "content": "\n\n".join(turn["content"] for turn in turns)}]
         return self._apply(turns) + self._end_of_thought

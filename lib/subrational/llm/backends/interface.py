@@ -35,7 +35,7 @@ class Backend:
 
     def request_for(self, question: Question) -> dict[str, Any] | None:
         """The full request for a written reply, or None if the answer is read from the logits."""
-        return {"model": self.source, "messages": messages(question), **self.sampling}
+        return {"model": self.source, "messages": question.messages, **self.sampling}
 
     def ask(self, question: Question, seed: int) -> Choices | Written:
         raise NotImplementedError
@@ -92,11 +92,6 @@ class Local(Backend):
         model = LocalModel(self.source, revision=self.revision, **how)
         model.expect(self.expected)
         return model
-
-
-def messages(question: Question) -> list[dict[str, str]]:
-    system = [{"role": "system", "content": question.system}] if question.system else []
-    return [*system, {"role": "user", "content": question.prompt}]
 
 
 def checked_sampling(settings: Mapping[str, Any], structured: bool) -> dict[str, Any]:

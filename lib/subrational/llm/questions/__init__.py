@@ -1,8 +1,11 @@
 """How an experiment is declared and found. `subrational.experiments` offers these to users."""
 
 from subrational.llm.questions._declaration import (
+    LEADING_COLUMNS,
     NO_PERSONA,
+    RESERVED,
     SOMEONE,
+    TRAILING_COLUMNS,
     Design,
     Episode,
     Experiment,

@@ -14,6 +14,13 @@ USUAL_WORDING = "classic"
 NO_PERSONA = "none"
 # Stands for a persona's text while an experiment writes a question that many personas share.
 SOMEONE = "\x00persona\x00"
+# The loaded table's own columns, before and after the traits and the state, which cannot use them.
+LEADING_COLUMNS = ("model", "evidence", "persona", "wording", "respondent")
+TRAILING_COLUMNS = (
+    *("record", "action", "weight", "outcome", "played", "leftover"),
+    *("system", "prompt", "reply", "reason"),
+)
+RESERVED = frozenset((*LEADING_COLUMNS, *TRAILING_COLUMNS))
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,11 @@ class Question:
     marker: str = ""
     seat: int = 0
     traits: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        system = [{"role": "system", "content": self.system}] if self.system else []
+        return [*system, {"role": "user", "content": self.prompt}]
 
     @property
     def first_action(self) -> float:

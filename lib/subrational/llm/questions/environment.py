@@ -12,10 +12,15 @@ import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice, check_whole, note
 from subrational.llm.questions import Prompts, as_personas, single_questions
-from subrational.llm.questions._declaration import NO_PERSONA, USUAL_WORDING, Experiment, Persona
+from subrational.llm.questions._declaration import (
+    NO_PERSONA,
+    RESERVED,
+    USUAL_WORDING,
+    Experiment,
+    Persona,
+)
 from subrational.llm.questions._registry import check_own_name
 from subrational.llm.questions._wording import checked_options
-from subrational.llm.store.format import RESERVED
 
 MAX_STATES = 10_000
 _USUAL_STATES = 100

@@ -18,8 +18,8 @@ from subrational.llm.backends.interface import Local
 from subrational.llm.backends.pacing import GaveUpError, StoppedError
 from subrational.llm.questions import Question, play
 from subrational.llm.running.planning import Episodes, Plan
-from subrational.llm.running.record import IncompleteError
 from subrational.llm.running.recording import Recording, TurnedAwayError
+from subrational.llm.running.report import IncompleteError
 from subrational.llm.store.format import Recorded, Reply
 from subrational.llm.store.journal import Journal
 from subrational.llm.store.settings import is_structured

@@ -13,10 +13,17 @@ import pandas as pd
 from subrational import tables
 from subrational.errors import SubrationalError, check_choice, check_whole, note
 from subrational.llm import questions
-from subrational.llm.questions import SOMEONE, Design, Episode, Experiment, Persona, Question
+from subrational.llm.questions import (
+    RESERVED,
+    SOMEONE,
+    Design,
+    Episode,
+    Experiment,
+    Persona,
+    Question,
+)
 from subrational.llm.store.format import (
     POPULATION,
-    RESERVED,
     Change,
     Recorded,
     own_name,

@@ -2,50 +2,15 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from subrational.errors import SubrationalError, check_flag, check_whole
 from subrational.llm import questions
+from subrational.llm.running.report import Report
 from subrational.llm.store.files import Folder
 from subrational.llm.store.table import Names, listed
 
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
 MAX_SAMPLES = 10_000
-
-
-@dataclass(frozen=True)
-class Report:
-    """What a recording did. After a dry run, `requests` and `prompt_tokens` are forecasts.
-
-    Attributes:
-        stored: answers of this design that were already there.
-        outcomes: the answers added, counted by outcome.
-        missing: answers still to be asked for, because of the cap or a dry run.
-        requests: calls to the model, retries included.
-        served_models: the models that the server says gave the stored answers.
-        preview: a prompt in each wording as it is sent, and the states, as text for a terminal.
-    """
-
-    path: Path
-    stored: int
-    missing: int
-    requests: int
-    prompt_tokens: int
-    completion_tokens: int = 0
-    outcomes: Mapping[str, int] = field(default_factory=dict)
-    served_models: tuple[str, ...] = ()
-    preview: str = field(default="", repr=False)
-
-
-class IncompleteError(SubrationalError):
-    """A recording ended short of its design, but what it stored can be loaded and shown."""
-
-    # What the run did before it ended. `record` sets it.
-    report: Report
 
 
 def record(
@@ -70,7 +35,7 @@ def record(
     timeout: float = 600,
     retries: int = 6,
     dry_run: bool = False,
-    progress: "bool | tqdm | Callable[[int, int], object]" = True,
+    progress: bool | Callable[[int, int], object] = True,
     encoding: str | None = None,
     precision: str | None = None,
     device: str | None = None,
@@ -105,8 +70,8 @@ def record(
         concurrency, max_requests: the most requests under way at once, and in all.
         timeout, retries: the seconds allowed for one attempt, and the further attempts allowed.
         dry_run: count what would be asked; ask and write nothing.
-        progress: whether to show a bar, or a bar to add this recording's answers to, or a function
-            to call after each answer with the number added so far and the number to add.
+        progress: whether to show a bar, or a function to call after each answer with the number
+            added so far and the number to add.
         encoding: of the user's files, if they are not in Unicode.
         precision, device, revision: how a local model is run, where, and which commit of it.
             The precision is float32 by default, or that of the answers already stored.

@@ -13,8 +13,8 @@ from subrational.llm.backends.interface import Local
 from subrational.llm.running.episodes import Run
 from subrational.llm.running.planning import Episodes, plan
 from subrational.llm.running.population import Casting
-from subrational.llm.running.record import IncompleteError, Report
 from subrational.llm.running.recording import Recording
+from subrational.llm.running.report import IncompleteError, Report
 from subrational.llm.store.amendments import Changes, news, question_id, recodings
 from subrational.llm.store.files import read_changes
 from subrational.llm.store.format import Amendment, Change
@@ -115,10 +115,7 @@ class Session:
         return changes
 
 
-def _bar(progress: "bool | tqdm", more: int, stack: ExitStack) -> Callable[[int, int], object]:
-    """What to call after each of `more` answers, to count them on a new bar or the given one."""
-    if not isinstance(bar := progress, tqdm):
-        bar = stack.enter_context(tqdm(total=0, unit="answer", disable=None if progress else True))
-    bar.total = (bar.total or 0) + more
-    bar.refresh()
+def _bar(shown: bool, total: int, stack: ExitStack) -> Callable[[int, int], object]:
+    """What to call after each answer, to count it on a bar."""
+    bar = stack.enter_context(tqdm(total=total, unit="answer", disable=None if shown else True))
     return lambda *_: bar.update()

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from subrational.errors import SubrationalError
 from subrational.llm._reading import FILTERED, TOO_LONG
-from subrational.llm.questions import Question
+from subrational.llm.questions import RESERVED, Question
 
 FORMAT = 1
 PANEL, CROWD = "panel", "crowd"
@@ -22,14 +22,6 @@ PANEL, CROWD = "panel", "crowd"
 PANELS = (PANEL, CROWD)
 # The trait that names the population which a persona was drawn from.
 POPULATION = "population"
-
-# The loaded table's own columns, before and after those of the traits and the state.
-LEADING_COLUMNS = ("model", "evidence", "persona", "wording", "respondent")
-TRAILING_COLUMNS = (
-    *("record", "action", "weight", "outcome", "played", "leftover"),
-    *("system", "prompt", "reply", "reason"),
-)
-RESERVED = frozenset((*LEADING_COLUMNS, *TRAILING_COLUMNS))
 
 _Probability = Annotated[float, Field(ge=0, le=1)]
 

@@ -11,17 +11,15 @@ import pandas as pd
 from subrational.errors import SubrationalError, check_choice, note
 from subrational.llm import questions
 from subrational.llm._reading import ANSWERED, UNREADABLE, Reading, read_reply
+from subrational.llm.questions import LEADING_COLUMNS, RESERVED, TRAILING_COLUMNS
 from subrational.llm.store import files
 from subrational.llm.store.amendments import Changes, amended, merged, recodings
 from subrational.llm.store.files import Folder
 from subrational.llm.store.format import (
     CROWD,
-    LEADING_COLUMNS,
     PANEL,
     PANELS,
     POPULATION,
-    RESERVED,
-    TRAILING_COLUMNS,
     Distribution,
     PanelAnswer,
     Record,

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.llm.store.format import RESERVED
+from subrational.llm.questions import RESERVED
 
 _MOST_APART = 12
 _MOST_GROUPS = 6

@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 
 from subrational import charts, llm, page
-from subrational.llm.store.format import RESERVED
+from subrational.llm.questions import RESERVED
 from subrational.page.comparison._answers import means, players
 
 Axis = tuple[str, str]
