@@ -84,8 +84,8 @@ def _cloning(policy: imitation.Policy) -> list[Result]:
         agent = person.network(TraderEnv())
         gaps.append(np.abs(agent.chances_for(fresh) - person.chances_for(fresh)).mean())
     detail = (
-        f"{sum(ours):.1f} CPU-s against {sum(plain):.1f} for the same network on batches of 32 with "
-        "Adam at 0.001, over three personas and three seeds"
+        f"{sum(ours):.1f} CPU-s against {sum(plain):.1f} for the same network on batches of 32 "
+        "with Adam at 0.001, over three personas and three seeds"
     )
     each = ", ".join(f"{gap:.3f}" for gap in gaps)
     return [
