@@ -52,8 +52,8 @@ def _counts(findings: Sequence[Finding]) -> str:
 
 def _disagreements(findings: Sequence[Finding], pages: Pages) -> str:
     """A conclusion that fails comes first, unfolded. Then come numbers that differ."""
-    found = [f for f in findings if f.conclusion not in (None, "holds") or f.numbers == "differ"]
-    found.sort(key=lambda each: (each.conclusion != "does_not_hold", each.numbers != "differ"))
+    found = [f for f in findings if f.conclusion == "does_not_hold" or f.numbers == "differ"]
+    found.sort(key=lambda each: each.conclusion != "does_not_hold")
     items = "".join(
         f"<details{' open' if each.conclusion == 'does_not_hold' else ''}><summary>"
         f"{escape(each.finding)} <small>{escape(each.paper)}: "
@@ -61,7 +61,7 @@ def _disagreements(findings: Sequence[Finding], pages: Pages) -> str:
         f"{page.figure_link('See why', each, pages[each.chapter][0])}.</p></details>"
         for each in found
     )
-    heading = "<h2>Where a paper's own records do not bear it out</h2>"
+    heading = "<h2>Where a paper's own records disagree with it</h2>"
     return f'{heading}<div class="sr-disagreements">{items}</div>' if found else ""
 
 

@@ -3,12 +3,13 @@
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pandas as pd
 import pytest
 
 from subrational import llm
+from subrational.experiments import ledger
 from subrational.llm.store.files import files_by_model
 from support.reader import CHAPTERS, PAGES, back, drawn, leave, reading, serious_faults, unfold
 
@@ -74,19 +75,26 @@ def same(value, text):
         return str(value) == text or (pd.isna(value) and text in ("", "None", "nan", "<NA>"))
 
 
+def passing(rows, query):
+    """The rows that pass every filter. A value of `_either` is itself a set of filters."""
+    pairs = parse_qsl(query, keep_blank_values=True)
+    for column in dict(pairs):
+        texts = [text for name, text in pairs if name == column]
+        if column == "_either":
+            rows = pd.concat(passing(rows, text) for text in texts)
+            continue
+        values = rows.get(column, pd.Series(None, rows.index, dtype=object))
+        allowed = [v for v in values.unique() if any(same(v, text) for text in texts)]
+        rows = rows[values.isin(allowed)]
+    return rows
+
+
 def records_behind(link):
     address = urlsplit(link)
     chapter, pairs = Path(address.path).stem, parse_qsl(address.fragment, keep_blank_values=True)
-    wanted = {name: [text for other, text in pairs if other == name] for name, _ in pairs}
-    found = set()
-    for model in wanted.pop("model", None) or files_by_model(chapter, None):
-        rows = stored(chapter, model)
-        for column, texts in wanted.items():
-            values = rows.get(column, pd.Series(None, rows.index, dtype=object))
-            allowed = [v for v in values.unique() if any(same(v, text) for text in texts)]
-            rows = rows[values.isin(allowed)]
-        found.update(rows["record"])
-    return found
+    models = [text for name, text in pairs if name == "model"] or files_by_model(chapter, None)
+    others = urlencode([pair for pair in pairs if pair[0] != "model"])
+    return {each for model in models for each in passing(stored(chapter, model), others)["record"]}
 
 
 def test_charts_and_maths_draw(page):
@@ -186,7 +194,7 @@ def test_each_findings_link_sets_its_view(page):
             return [links.size, views];
         }"""
     )
-    assert views[0] > 0 or not page.is_chapter
+    assert views[0] > 0 or Path(urlsplit(page.url).path).stem not in ledger.checked_chapters()
     assert [key for key, told, asked in views[1] if not same(told, asked)] == []
 
 

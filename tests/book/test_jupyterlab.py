@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from book._ext.notebooks import for_jupyterlab
 from subrational._files import NOTEBOOKS
 from subrational.cli.chapters import chapter_names, notebook_path
-from subrational.page import VEGA_LITE
+from subrational.page import AS_SVG, VEGA_LITE
 from subrational.page._links import encodings
 from support.fake_server import FakeServer
 from support.lab import running_lab
@@ -30,8 +30,10 @@ SETTLED = """async charts => {
     const {node, content} = jupyterapp.shell.currentWidget;
     const count = selector => node.querySelectorAll(selector).length;
     const prose = content.widgets.filter(cell => cell.model.type === 'markdown').length;
+    const deadline = Date.now() + 120_000;
     while (count('.vega-embed svg.marks > g, .jp-RenderedVegaCommon5 > pre') < charts
         || count('.jp-RenderedMarkdown:not(:empty)') < prose) {
+        if (Date.now() > deadline) throw new Error('The notebook was never wholly drawn.');
         await new Promise(done => setTimeout(done, 50));
     }
     // MathJax works through a queue, so this returns after every cell's formulas.
@@ -136,7 +138,7 @@ def test_a_chapter_reads_rightly(lab, chapter):
 def bare_figure(chart):
     """A cell whose chart has had none of `page.show`'s help."""
     output = new_output("display_data", {VEGA_LITE: chart.to_dict()})
-    output.metadata = nbformat.from_dict({"figure": {"name": "planted"}})
+    output.metadata = nbformat.from_dict({**AS_SVG, "figure": {"name": "planted"}})
     return new_code_cell(outputs=[output])
 
 

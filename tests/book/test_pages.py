@@ -81,7 +81,7 @@ def test_the_scorecard_counts_findings_and_leads_with_disagreements(visit):
     assert page.inner_text("#score > p").startswith(f"{len(found)} findings. ")
     leading = page.inner_text("#score > h2:first-of-type + div")
     for finding in found:
-        disagrees = finding.conclusion not in (None, "holds") or finding.numbers == "differ"
+        disagrees = finding.conclusion == "does_not_hold" or finding.numbers == "differ"
         assert (finding.finding in leading) == disagrees
     assert page.locator("#score").bounding_box()["height"] < 2.5 * 900
 

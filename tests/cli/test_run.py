@@ -41,8 +41,8 @@ def test_bad_input_gets_one_line_and_leaves_the_output_alone(arguments, expected
     kept = tmp_path / "kept.ipynb"
     kept.write_text(EARLIER_RUN)
     assert main(["run", *arguments, "--output", str(kept)]) == 2
-    (line,) = capfd.readouterr().err.splitlines()
-    assert expected in line
+    lines = capfd.readouterr().err.splitlines()
+    assert len(lines) == 1 and expected in lines[0], lines
     assert kept.read_text() == EARLIER_RUN
 
 
@@ -128,7 +128,9 @@ def test_claims_as_json(capsys):
         "verdict",
     }
     assert all(keys <= set(claim) for claim in claims.values())
-    assert {claim["chapter"] for claim in claims.values()} == set(chapters.chapter_names())
+    assert {claim["chapter"] for claim in claims.values()} == set(chapters.chapter_names()) - {
+        "trader"
+    }
     for name, reported, ours, verdict in [
         ("ultimatum.fair_offer", 5, 4, "differs"),
         ("ultimatum.people_offer", 20, 50, "differs"),

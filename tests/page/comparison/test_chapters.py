@@ -70,7 +70,7 @@ def test_a_partial_recording_a_population_and_a_class(
     assert any(line.endswith("recorded | inconclusive") for line in lines)
     yours = figures["your-turn"].query("kind == 'own_people' and share > 0")
     assert yours[["player", "share"]].values.tolist() == [[people.label("class"), 1]]
-    shown = set(figures[main]["player"].dropna())
+    shown = set(figures[main].filter(["player", "source"]).stack().dropna())
     assert people.label("class") in shown
     assert sum(name.startswith("GPT-4 (yours), town, age") for name in shown) == 4
     assert people.label("class") not in set(figures["models"]["player"])
