@@ -76,7 +76,8 @@ class Traits:
         `action`, it draws the chance of each action.
         """
         question = [name for name in policy.state_width if name not in self.labels]
-        controls, asked = [], self.crowd.dropna(subset=question)
+        used = self.crowd[[*self.labels, *question, "action", "weight"]]
+        controls, asked = [], used.dropna(subset=question)
         mixes = asked[question].drop_duplicates() if question else pd.DataFrame(index=[0])
         for name, label in self.labels.items():
             values, start = [chosen[name]] if chosen else self.values(name), self.start[name]
@@ -91,7 +92,9 @@ class Traits:
         # Ages are stored whole, and pandas warns if they are matched against halves.
         numbers = {name: float for name in self.labels if name not in words}
         asked, mixes = asked.astype(numbers), mixes.astype(numbers)
-        known = mixes[mixes[words].isin(policy.fitted[words].to_dict("list")).all(axis=1)]
+        known = mixes
+        for name in words:
+            known = known[known[name].isin(policy.fitted[name].unique())]
         imitated = policy.predict(known).rename(columns={"probability": "weight"})
         mean = partial(_shares, policy.actions) if x[0] == "action" else mean_action
         rows = pd.concat(
