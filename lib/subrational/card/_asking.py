@@ -1,7 +1,6 @@
 """Asks models for whatever their cards still lack."""
 
 import math
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from subrational import llm
 from subrational.card import _questions
 from subrational.card._card import unique, yardsticks_for
 from subrational.card._own_game import own_game, own_task
-from subrational.errors import SubrationalError, SubrationalWarning, check_flag, check_whole
+from subrational.errors import SubrationalError, check_flag, check_whole, note
 from subrational.llm import questions
 from subrational.llm.running.population import read_population
 from subrational.llm.running.record import MAX_SAMPLES
@@ -96,7 +95,7 @@ def _ask_each(game: questions.Experiment, names: list[str], **options: Any) -> p
             report = llm.record(game, name, **options)
         except llm.IncompleteError as stop:
             # What was stored is still scored, and the card says why it is withheld.
-            warnings.warn(f"{name}: {stop}", SubrationalWarning, stacklevel=1)
+            note(f"{name}: {stop}")
             report = stop.report
         if options.get("max_requests") and not options.get("dry_run"):
             options["max_requests"] = max(0, options["max_requests"] - report.requests)

@@ -1,6 +1,5 @@
 """The card's tasks, and the one experiment that asks them all."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
@@ -8,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError, note
 from subrational.llm import questions
 from subrational.llm.questions import Asking, CardTask, Design, Episode, Experiment, Persona
 
@@ -27,7 +26,7 @@ def built_in() -> dict[str, tuple[str, CardTask]]:
         try:
             tasks = questions.get(name).tasks
         except SubrationalError as error:
-            warnings.warn(f"{error} It is left off the card.", SubrationalWarning, stacklevel=1)
+            note(f"{error} It is left off the card.")
             continue
         for task in tasks:
             if task.id in found:

@@ -2,14 +2,13 @@
 
 import json
 import math
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
 
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError, note
 from subrational.fitting.prospect import Parameter, ProspectFit, TooLittleData, fit_prospect
 from subrational.tables import label_column, print_csv
 
@@ -36,7 +35,7 @@ def fit_each(table: pd.DataFrame, by: str, pool: bool, as_json: bool, **options:
     fits = {key: _fit(own, everyone, options) for key, own in counted}
     if loose := sum(bool(fit.loose) for fit in fits.values()):
         remedy = "" if pool else " Try --pool, which leaves only lambda to each, or --fix."
-        _note(
+        note(
             f"For {loose} of {len(fits)} values of {by!r}, so few answers cannot tell the "
             f"parameters apart: see their notes.{remedy}"
         )
@@ -55,7 +54,7 @@ def _pooled_curves(everyone: ProspectFit) -> dict[str, float]:
         )
     held = {name: getattr(everyone.theory, name) for name in ("alpha", "beta", "gamma", "delta")}
     curves = ", ".join(f"{name} {value:.3f}" for name, value in held.items())
-    _note(f"Held at everyone's fit: {curves}. The intervals take these as known.")
+    note(f"Held at everyone's fit: {curves}. The intervals take these as known.")
     return held
 
 
@@ -80,7 +79,3 @@ def _row(fit: ProspectFit) -> dict[str, Any]:
             f"{name}_status": found.status,
         }
     return row | {"notes": " ".join(fit.notes)}
-
-
-def _note(text: str) -> None:
-    warnings.warn(text, SubrationalWarning, stacklevel=1)

@@ -1,6 +1,5 @@
 """Checks a table of trials in the archive's columns, and turns it into arrays."""
 
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.envs.bandit import ABSENT, SLOTS, TRANSFER
-from subrational.errors import SubrationalError, SubrationalWarning
+from subrational.errors import SubrationalError, note
 from subrational.fitting._rows import Array, check_table, numbers, refuse
 from subrational.fitting.bandit._models import OutcomeRange, read_range, scaled_outcomes
 from subrational.tables import label_column, person_columns, place, require_columns
@@ -190,8 +189,7 @@ def _missed(table: pd.DataFrame, chose: NDArray, offered: NDArray, payouts: Arra
         raise SubrationalError("No trial has a choice, or the payouts to learn from.")
     if missed.any():
         first = place(table, table.index[missed.argmax()]).lower()
-        note = f"Skipped {missed.sum()} of {len(table)} trials as missed, first {first}."
-        warnings.warn(note, SubrationalWarning, stacklevel=1)
+        note(f"Skipped {missed.sum()} of {len(table)} trials as missed, first {first}.")
     return missed
 
 
