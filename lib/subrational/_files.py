@@ -31,6 +31,14 @@ def user_demonstrations() -> Path:
     return SHIPPED_DEMONSTRATIONS
 
 
+def use_cache(folder: Path | None, *, may_be_new: bool = False) -> None:
+    """Make `folder`, if one is given, the cache of this process and of any chapter that it runs."""
+    if folder:
+        if not (may_be_new or folder.expanduser().is_dir()):
+            raise SubrationalError(f"There is no folder {folder} to read recordings from.")
+        os.environ[CACHE_VARIABLE] = str(folder.expanduser().resolve())
+
+
 def read_within(path: str | os.PathLike[str], megabytes: int) -> bytes:
     """A user's file, unless it is too large. A refusal leaves it to the caller to name the file."""
     try:

@@ -55,13 +55,123 @@ def long(name, ids=("a", "b", "c", "d")):
         "I take ${kept}. Do you accept?",
         "The offer is ${kept} to the proposer",
         "What the other player gets. Do you accept? [${kept}]",
+        "She pockets this. Accept the offer? [${kept}]",
+        "The offer leaves him with the sum below. Do you accept? - ${kept}",
+        "Sam's cut. Do you accept the offer? [{kept}]",
+        "Offer (amount withheld): ${kept}",
+        "The proposal is ${kept}",
+        "They keep this. Do you accept? [${kept}]",
+        "A is to get ${kept}. Do you accept?",
+        "P1 will receive ${kept}",
+        "Player A offers ${kept} to A",
+        "She has been given ${kept}. Do you accept?",
+        "Your partner's share is ${kept}",
+        "Do you accept an offer below ${kept}?",
+        "Take ${kept} away. Do you accept?",
+        "My take is ${kept}. Do you accept?",
+        "The stranger will have ${kept}. Do you accept?",
+        "Do you accept if you leave ${kept}?",
+        "Would you accept if you offered ${kept}?",
+        "Do you accept ${kept} less than the pot?",
+        "Do you accept an offer < ${kept}?",
+        "Do you accept $10 - ${kept}?",
+        "Do you accept ${kept} / ${offer}?",
+        "The stranger keeps ${kept} and offers you ${offer}. [${kept}]",
+        "{kept}. Do you accept?",
+        "Choice {kept}",
+        "Q1_{kept}",
+        "Would you accept if you had offered ${kept}?",
+        "Would you be willing to offer ${kept}?",
+        "You are told what she pockets. Do you accept? [${kept}]",
+        "She pockets this. Offer: ${kept}",
+        "The figure is what she pockets. Do you accept ${kept}?",
+        "The amounts are the proposer's. Do you take ${kept}?",
+        "You are the proposer. Would you choose ${kept}?",
+        "Her cut is shown. What do you say to ${kept}?",
+        "Player 1 keeps ${kept}. Do you accept?",
+        "对方拿走 {kept} €",
     ],
 )
 def test_a_number_that_may_not_be_the_offer_is_not_taken_for_it(run, heading):
     flags = hinted(run(google_forms(heading)))
-    offers = iter(OFFERS)
-    filled = [re.sub("VALUE", lambda _: str(next(offers)), flag) for flag in flags]
+    filled = [flag.replace("VALUE", str(_offer_in(flag, heading))) for flag in flags]
     assert run(google_forms(heading), *filled) == EXPECTED
+
+
+def _offer_in(flag, heading):
+    named = (n for n in OFFERS if flag.endswith(heading.format(offer=n, kept=10 - n)))
+    return next(named, None)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Would you be willing to accept an offer of ${offer} out of $10?",
+        "Which of the following offers would you accept? [${offer}]",
+        "A stranger has $10 and offers you ${offer}. Do you accept or reject?",
+        "Player A offers ${offer} from the $10. What do you do?",
+        "You are offered {offer} dollars from a pot of $10",
+        "Q{kept}. You receive ${offer}, and the proposer keeps ${kept}. Your decision:",
+        "{kept}) Accept a ${offer} offer?",
+        "Do you accept this split? – £{offer}",
+        "accept_offer{offer}",
+        "Another student has $10 and offers you ${offer}. Do you accept or reject?",
+        "Imagine that someone has $10 to split. Would you accept? - ${offer}",
+        "Accept ${offer}? (if you reject, both get nothing)",
+        "You will never meet your partner. She offers you ${offer}. Think carefully! Accept?",
+        "Player 1 offers you ${offer}. Do you want to accept?",
+        "You get ${offer}, they keep the rest. Yes or no?",
+        "Responder decision [Offer = ${offer}]",
+        "Do you accept the offers below? [${offer}]",
+        "Ultimatum game: your partner offers you ${offer}. (Accept/Reject)",
+        "Please indicate whether you would accept each offer - ${offer}",
+        "A stranger has been given $10 to split with you. They offer you ${offer}.",
+        "The proposal is ${kept} for them and ${offer} for you. Do you accept?",
+        "If you reject it, neither of you gets anything. Do you accept? [${offer}]",
+    ],
+)
+def test_plain_words_and_the_chapter_s_own_need_no_flag(run, heading):
+    assert run(google_forms(heading)) == EXPECTED
+
+
+@pytest.mark.parametrize("target", ["ultimatum", "marshmallow", "gamble", "procrastination"])
+def test_each_of_a_chapter_s_prompts_is_read_as_its_own_state(run, target):
+    items = people.form_of(target).items
+    for wording in range(min(len(item.prompts) for item in items)):
+        header = [item.prompts[wording] for item in items]
+        rows = run(as_csv([header, [next(iter(item.options)) for item in items]]), target=target)
+        assert [row[1:-1] for row in rows] == [list(item.state.values()) for item in items]
+
+
+@pytest.mark.parametrize("words", [("Reject", "Accept"), ("No", "Yes"), (0, 1)])
+def test_one_heading_that_is_not_plain_stops_the_rest(run, words):
+    header = ["Do you accept $1?", "Do you accept $3?", "She pockets $5. Do you accept?"]
+    assert "pockets" in hinted(run(as_csv([header, *(worded(r, words) for r in ACCEPTED)])))[-1]
+
+
+def test_a_heading_that_contradicts_itself_is_not_read(run):
+    assert "VALUE" in run("Winner: a 10% chance\naccept\n", target="gamble")
+
+
+def test_a_percentage_beside_a_state_s_name_is_that_state(run):
+    assert run("Loser: epsilon 20%\naccept\n", target="gamble") == [[1, 0.2, "loser", 1]]
+
+
+def test_a_sum_of_money_is_no_other_kind_of_state(run):
+    assert "VALUE" in run("Would you wait for $5?\nwait\n", target="marshmallow")
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("Would you wait {} for a second sweet?", ["Yes", "No"]),
+        ("One marshmallow now or two in {}?", ["Wait", "Eat"]),
+        ("If you had to wait {}, what would you do?", ["Wait", "Eat"]),
+    ],
+)
+def test_a_wait_in_plain_words(run, heading, row):
+    header = [heading.format(time) for time in ("5 minutes", "2 hours")]
+    assert run(as_csv([header, row]), target="marshmallow") == [[1, 5, 1], [1, 120, 0]]
 
 
 def test_numbers_that_may_only_count_the_questions_are_not_offers(run):

@@ -120,6 +120,7 @@ def test_a_column_for_each_offer_is_as_good_as_a_row_for_each_answer(read, choic
         ),
         ("ultimatum_response", "Take it? [15%]\nyes\n", {}, [[1, 15, "15%", 1]]),
         ("ultimatum_response", "offer,action\n15%,no\n", {}, [[1, 15, "15%", 0]]),
+        ("patience", '"×2, from today"\nsooner\n', {}, [[1, 2, 0, "×2, from today", 0]]),
         ("risk", "Problem 7\nRiskier\n", {}, [[1, 7, "7", 1]]),
         ("dictator", "Given\n30\n", {"columns": {"action": "Given"}}, [[1, "dictator", 30]]),
         (
@@ -192,6 +193,13 @@ def test_a_game_given_by_its_states_and_words(file):
     }
     with pytest.raises(SubrationalError, match="Line 3: The game has no seen 'FALSE'"):
         people.read(file, states[:1], {"keep": 0, "give": 5})
+
+
+@pytest.mark.parametrize("name", ["x", "loss"])
+def test_any_state_s_name_may_head_a_column(file, name):
+    file.write_text(f"{name}_3,{name} 7\ngive,keep\n")
+    table = people.read(file, [{name: 3}, {name: 7}], {"keep": 0, "give": 5})
+    assert table.to_numpy().tolist() == [[1, 3, 5], [1, 7, 0]]
 
 
 def test_a_numeral_that_is_an_answer_word_is_not_its_own_action(file):

@@ -64,3 +64,8 @@ def test_case_tells_codes_apart_but_not_typed_ids():
 def test_text_stays_text_in_a_spreadsheet_and_a_terminal():
     text = csv_text(column("=1+1", "-5", "\x1b[2Jhi\x9b"))
     assert text.splitlines() == ["x", "'=1+1", "-5", r"\x1b[2Jhi\x9b"]
+
+
+def test_a_refusal_counts_the_rows_at_fault():
+    with pytest.raises(SubrationalError, match=r"^Row 1: .* not -1\. 2 rows have this fault\.$"):
+        number_column(column(1, -1, -2), "x", 0)

@@ -11,13 +11,17 @@ from typing import Any
 from subrational.errors import SubrationalError, check_choice, check_number
 from subrational.llm import questions
 from subrational.llm.questions import CardTask, Design, Experiment, Question
-from subrational.tables import column_name, is_number, read_number
+from subrational.tables import column_name, folded, is_number, read_number
 
 ITEM = "item"
 NUMBER = r"(?<![\d.,])\d{1,9}(?:[.,]\d{1,9}){0,3}"
-# A quantity that a prompt spells otherwise than its state, as with "2 hours" for 120 minutes.
-QUANTITY = re.compile(r"(?<![\d.])\d{1,9}(?:%| (?:second|minute|hour|day|week|month|year)s?\b)")
+CURRENCY = "[$€£¥₹]"
+TIME = "second|minute|hour|day|week|month|year"
 
+# A quantity that a prompt spells otherwise than its state, as with "2 hours" for 120 minutes.
+_QUANTITY = re.compile(rf"(?<![\d.])\d{{1,9}}(?:%| (?:{TIME})s?\b)")
+# A grid's row counts as a sentence: Google Forms puts it in brackets, and Qualtrics after a dash.
+_BETWEEN_SENTENCES = re.compile(r"[?!\[\]]|\.(?!\d)| [-–—] ")
 _OWN_COLUMNS = ("respondent", "action")
 
 
@@ -48,16 +52,25 @@ class Item:
         return named
 
     @cached_property
-    def numbers(self) -> set[float]:
-        """Those in its prompts."""
-        readings = filter(None, map(read_number, re.findall(NUMBER, " ".join(self.prompts))))
-        return {number for reading in readings for number in reading.values()}
+    def words(self) -> dict[str, float]:
+        return {spelled(word): action for word, action in self.options.items()}
+
+    @cached_property
+    def codes(self) -> dict[Any, float]:
+        """The answers that are numerals, if any of them is not its own action."""
+        numerals = {read.point: a for word, a in self.words.items() if (read := read_number(word))}
+        return numerals if any(n != action for n, action in numerals.items()) else {}
 
     @cached_property
     def units(self) -> set[str]:
         """Words that may stand beside a number, as in "Day 3" or "5 tokens"."""
         plurals = ["dollars", "euros", *re.findall(r"\d ([a-z]{3,}s)\b", " ".join(self.prompts))]
         return {*self.stub.lower().split(), *plurals, *(word[:-1] for word in plurals)}
+
+    def numbers_like(self, pattern: str) -> set[float]:
+        """The numbers that its prompts write in this way."""
+        readings = filter(None, map(read_number, re.findall(pattern, " ".join(self.prompts))))
+        return {number for reading in readings for number in reading.values()}
 
     def allows(self, action: float) -> bool:
         within = self.bounds is not None and self.bounds[0] <= action <= self.bounds[1]
@@ -121,12 +134,27 @@ class Form:
         return words[max(words)] if is_choice else None
 
     @cached_property
-    def prompt_words(self) -> set[str]:
-        """The prompts' words, unless they tell of two sums, as with what is kept and offered."""
-        common = set.intersection(*(item.numbers for item in self.items))
-        if any(len(item.numbers - common) > 1 for item in self.items):
-            return set()
-        return set(re.findall(r"\w+", " ".join(self.items[0].prompts).casefold()))
+    def sums_of_money(self) -> set[str]:
+        """The states that the prompts, if there are any, always give with a currency's sign."""
+        names = set(self.values)
+        for item in filter(lambda item: item.prompts, self.items):
+            sums = item.numbers_like(rf"{CURRENCY} ?{NUMBER}|{NUMBER} ?€")
+            names &= {name for name, value in item.state.items() if value in sums}
+        return names
+
+    @cached_property
+    def quoting(self) -> dict[str, set[Item]]:
+        """The items under each sentence and quantity of the prompts, and under a task's labels."""
+        found = defaultdict(set)
+        for item in self.items:
+            label = [folded(item.state[ITEM])] if self.task else []
+            for prompt in map(folded, item.prompts):
+                own = [part for part in sentences(prompt) if not is_number(part)]
+                # Of two quantities, as with the chances of winning and losing, either may be meant.
+                quantities = set(_QUANTITY.findall(prompt))
+                for text in [*label, *own, *(quantities if len(quantities) == 1 else ())]:
+                    found[text].add(item)
+        return dict(found)
 
     def matching(self, state: Mapping[str, Any]) -> list[Item]:
         """The items that have this part of a state."""
@@ -154,6 +182,15 @@ def form_of(target: questions.Source, given: Mapping[str, Any] | None = None) ->
     experiment = questions.get(target)
     values = _set(experiment.parameters, given or {})
     return Form(experiment.name, list(_items(experiment, values)), experiment, None, values)
+
+
+def spelled(cell: Any) -> str:
+    """One spelling for a cell, less the apostrophe that keeps a spreadsheet from running it."""
+    return folded(str(cell)).removeprefix("'")
+
+
+def sentences(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, _BETWEEN_SENTENCES.split(text))))
 
 
 def shown(values: Iterable[Any]) -> str:

@@ -1,133 +1,189 @@
 """Reads a column's heading: the state that it asks about, its stakes, and what a yes means.
 
-One rule holds throughout. A number or a yes is read only from a phrase in plain words, since any
-other word could turn it round: "Do you accept $1?" is read, and "They keep $9" is not.
+A heading is read only if its sentences are the question's own, or are in plain words. Any other
+word could turn it round: "Do you accept $1?" is read, and "She pockets this. [$9]" is not.
 """
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from string import ascii_lowercase
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from subrational.people._form import ITEM, NUMBER, QUANTITY, Item
-from subrational.people._values import TRUTH, CellReader, spelled, stems
+from subrational.people._form import CURRENCY, ITEM, NUMBER, TIME, Form, Item, sentences, spelled
+from subrational.people._values import TRUTH, CellReader, stems
 
-_PLAIN = re.compile(
-    "action|an|and|answer|are|at|be|being|choice|choose|decide|decision|do|for|get|getting|have|if"
-    "|is|it|just|my|now|of|on|only|or|out|please|question|receive|receiving|response|round|scenario"
-    "|take|that|the|these|this|to|was|were|what|which|will|willing|with|would|you|your"
-    "|from|money|pot|total|(second|minute|hour|day|week)s?"
+SUM = re.compile(rf"(?:{CURRENCY} ?)?{NUMBER}(?: ?[%€]| (?:dollar|euro|{TIME})s?\b)?")
+
+_SOMEONE = (
+    r"(?:an? |the |your )?(?:another |other |anonymous |random |first )?(?:player \w|player|person"
+    r"|participant|student|classmate|friend|stranger|proposer|partner|someone|they|he|she)"
 )
-_CURRENCY = "[$€£¥₹]"
-_AMOUNT = rf"{_CURRENCY} ?{NUMBER}|{NUMBER} ?(?:[%€]|(?:dollar|euro)s?\b)"
-_SUM = re.compile(
-    rf"(?:\b(?:out|pot|stake|split|endowment)s?(?: is| of)?|{_CURRENCY}[\d.,]+ (?:of|from)) "
-    rf"({NUMBER})(?![-/:\d%])"
-    rf"|({_AMOUNT}|{NUMBER}(?= (?:token|point|pound|coin)))"
+_BEFORE_THE_POT = r"(?:(?:out|pot|stake|split|endowment)s?(?: is| of)?|(?<=[\d€] )(?:of|from))"
+# What marks a sum as the pot or the other's share, so that it is not the one asked about.
+_BEFORE_ANOTHER_SUM = (
+    rf"(?:{_SOMEONE} (?:keeps?|splits?|is splitting|(?:is|was|has been) given|has|have)"
+    rf"|{_BEFORE_THE_POT})(?: the| their| a)? "
 )
-_OUT_OF = re.compile(rf"(?:out of|(?<=[\d€]) (?:of|from)) (?:the |a )?(?:{_AMOUNT}|{NUMBER})")
-_BETWEEN_PHRASES = re.compile(r"[?!;()\[\]]|[.,](?!\d)| - | and ")
-# A grid's row: Google Forms puts it in brackets, and Qualtrics after a dash.
-_ROW = re.compile(r"\[([^\[\]]+)\]$| - ((?:(?! - ).)+)$")
-_OTHER_SHARE = re.compile(
-    r"\b(keep|kept|retain|demand|want|claim|gets|takes|receives|s share|this much)|sel(f|ves)\b"
+# The words that a heading may use. Another person is allowed only within a fixed phrase, so that
+# a bare "get" or "take" is always the respondent's.
+_PLAIN_PHRASES = (
+    rf"(?:from )?(?:a |the )?{_BEFORE_ANOTHER_SUM}(?=\W?\d)",
+    rf"{_SOMEONE}(?= (?:has )?offer(?:s|ed)? )(?: has)?",
+    rf"{_SOMEONE} keeps? the rest",
+    r"(?:to (?:split|share|divide) )?with you|to (?:split|share|divide)(?= and |\n|\Z)",
+    "(?:both(?: of you| players)? (?:get|receive)|you get) nothing|both are paid",
+    "(?:neither(?: of you| player)?|nobody|no one) (?:gets|receives) anything",
+    r"a(?= \W?\d)",  # Elsewhere, A may be a player.
+    r"below(?=\n|\Z)",  # As in "the offers below", but not "below $3".
+    r"(?<=\d )(?:token|point)s?",
+    "(?:the|this) split|your share|i would accept|how much|(?:pick|choose) one",
+    "as (?:the )?responder|yes or no|(?:would )?you rather|you want to|(?:the|this) deal",
+    "(?:a )?(?:bet|gamble|chance(?: of winning| to win)?)",
+    "(?:a second|another|one|two|the) (?:sweet|marshmallow|treat)s?|a second one",
+    "(?<=or )two|for two|(?<=wait )time",
+    f"(?:adult|grown-up) (?:is|will be) (?:away|gone|back)|away for|(?:{TIME})s?",
+    "action|all|amounts?|an|and|answer|are|at|be|been|being|choice|choose|consider|could|decide",
+    "decision|do|each|every|following|for|game|get|getting|had|have|how|if|imagine|in|indicate|is",
+    "it|just|now|of|on|only|or|please|question|receive|receiving|respond|responder|response|round",
+    "say|scenario|select|separately|suppose|take|that|the|these|this|tick|to|was|well|were|what",
+    "when|whether|which|will|willing|with|would|you|your",
 )
-# In "I get $9" or "A is to get $9", the subject may be the other player.
-_OTHER_SUBJECT = re.compile(r"\b[a-z] (?:(?:will|would|is to) )?(?:get|take|have|receive)")
-_FEWEST_QUOTED_WORDS = 4
-_LONGEST = 2000
-_ENDINGS = ("", "s", "d", "ed")
+# The plain words that can stand between "you" and a verb, as in "you want to offer".
+_BEFORE_A_VERB = "be|choose|could|decide|had|have|just|now|only|rather|to|want|will|willing|would"
+_PLAIN_SIGNS = re.compile(r"""[\s\d$€£¥₹%.,:;?!()\[\]_="'*/]*""")
+# As in "3. ", "Q3_1" and "Offer 3: $1", where the 3 only counts the questions.
+_NUMBERING = re.compile(
+    r"^(\d+[.:)] |q(uestion)? ?\d[\d_.]*|(offer|round|scenario) \d+[.:](?= .*\d))"
+)
+# In "Player 1 offers you $3", the 1 is a name and no sum.
+_NUMBERED_PLAYER = re.compile(r"\bplayer [12](?= (?:offers|has|keeps|splits) )")
+_STAKES = re.compile(
+    rf"\b{_BEFORE_THE_POT} ({NUMBER})(?![-/:\d%])"
+    rf"|({CURRENCY} ?{NUMBER}|{NUMBER}(?: ?[%€]|(?= ?(?:dollar|euro|token|point|pound|coin))))"
+)
+# A sentence that is no question and has no number, such as "You will never meet."
+_REMARK = re.compile(r"(?:^|(?<=[.?!] ))[^.?!\d\[\]]++[.!]")
+_SAID_TO_BE_YOURS = re.compile(
+    r"\b(?:offer(?:s|ed)? you|you (?:get|receive|(?:are|were) offered)) \W?\d"
+)
+# How many characters before a number are searched for the words that say what it is.
+_LONGEST_LEAD = 60
 
 
 def state_named(heading: str, reader: CellReader, wanted: Sequence[str]) -> dict[str, Any]:
-    """What `heading` says of the `wanted` states. A bare Q3 says nothing."""
-    form, text = reader.form, spelled(heading[-_LONGEST:])
-    words, row = _spaced(text), found[1] or found[2] if (found := _ROW.search(text)) else text
-    if form.task and (label := reader.value(ITEM, row)):
-        return {ITEM: label}
-    items = []
-    if words.count(" ") > _FEWEST_QUOTED_WORDS and re.search(NUMBER, words):
-        quoted = (i for i in form.items if any(words in _spaced(p) for p in i.prompts))
-        items = [item for item in quoted if reader.fixed.items() <= item.state.items()]
-    if not items and len(quantities := QUANTITY.findall(text)) == 1:
-        items = reader.phrases.get(quantities[0], [])
-        # A chance may be that of winning or of losing, so its words must be the question's own.
-        own = _words(" ".join(f"{i.prompts} {i.state}" for i in items).casefold())
-        items = items if "%" not in text or _is_plain(text, {*own, *_own_words(reader)}) else []
-    values = {name: {item.state.get(name) for item in items} for name in wanted}
-    state = {name: its.pop() for name, its in values.items() if len(its) == 1 and None not in its}
-    numeric = [name for name in wanted if not isinstance(form.values[name][0], str | bool)]
-    for name in set(numeric) - state.keys():
-        numbers = _numbers_for(name, text.replace("_", " "), reader, alone=len(numeric) == 1)
-        state |= {name: numbers[0]} if len(numbers) == 1 else {}
-    for name in set(wanted) - {*numeric, ITEM}:
-        said = [value for value in form.values[name] if _spaced(str(value)) in words]
-        if (value := reader.value(name, row)) is not None or (state and len(said) == 1):
-            state[name] = said[0] if value is None else value
-    return state
+    """The state that `heading` plainly gives, or {} if it gives none of those `wanted`."""
+    form, heading = reader.form, _NUMBERED_PLAYER.sub("player a", spelled(heading))
+    parts = sentences(_without_remarks(_NUMBERING.sub("", heading), form))
+    quoted = [form.quoting[part] for part in parts if part in form.quoting]
+    text = "\n".join(part for part in parts if part not in form.quoting)
+    if not _is_plain(text, form, form.items[0].named.values()):
+        return {}
+    said: list[tuple[str, Any]] = []
+    for name, labels in _labels(form).items():
+        said += [(name, label) for label in re.findall(_any_of(labels), text)]
+        text = re.sub(_any_of(labels), "", text)
+    numeric = [name for name in form.values if name not in {*_labels(form), ITEM}]
+    unnamed = [name for name in numeric if name in wanted]
+    # Each number must be a named state, another sum, a quantity of the question, or the only state.
+    for found in SUM.finditer(text):
+        number, before = found[0], text[max(found.start() - _LONGEST_LEAD, 0) : found.start()]
+        if names := [name for name in numeric if _stands_beside(name, before, text[found.end() :])]:
+            said.append((names[0], number))
+        elif re.search(rf"\b{_BEFORE_ANOTHER_SUM}\Z", before):
+            continue
+        elif number in form.quoting and not number.isdigit():
+            quoted.append(form.quoting[number])
+        elif len(unnamed) == 1 and _may_be(unnamed[0], number, form, is_row=number in parts):
+            said.append((unnamed[0], number))
+        else:
+            return {}
+    if not (items := set(form.items).intersection(*quoted)):
+        return {}
+    # What is quoted also gives each state that all of its items share.
+    for name in form.values if quoted else ():
+        if len(values := {item.state.get(name) for item in items}) == 1 and None not in values:
+            said.append((name, values.pop()))
+    state = dict(reversed(said))
+    agree = all(reader.value(name, cell) == reader.value(name, state[name]) for name, cell in said)
+    return state if agree and state.keys() & {*wanted, ITEM} else {}
 
 
 def foreign_sums(heading: str, item: Item, reader: CellReader) -> list[str]:
     """The sums in `heading` that are neither in the item's question nor its stakes."""
-    own = {*item.numbers, *item.state.values(), *reader.form.parameters.values()}
-    sums = map("".join, _SUM.findall(spelled(heading[-_LONGEST:])) if item.prompts else [])
-    found = {text: reader.numbers(text.rstrip(f" {ascii_lowercase}")) for text in sums}
-    return [text for text, numbers in found.items() if numbers and not numbers & own]
+    sums = ["".join(found) for found in _STAKES.findall(spelled(heading))]
+    if not (sums and item.prompts):
+        return []
+    own = {*item.numbers_like(NUMBER), *item.state.values(), *reader.form.parameters.values()}
+    return [text for text in sums if (numbers := reader.numbers(text)) and not numbers & own]
 
 
-def answers_named(heading: str, item: Item, reader: CellReader) -> set[float] | None:
+def answers_named(heading: str, item: Item, form: Form) -> set[float] | None:
     """The actions that `heading` asks about, as in "Do you reject $1?". None if it is not plain."""
-    text = re.sub(r"^(\w+\.)+(?=\w+$)", "", spelled(heading[-_LONGEST:]))  # oTree's "player."
-    question = " ".join(re.findall(r"(?:[^.?!]|\.\d)*\?", text)) or text
-    options = {spelled(word): action for word, action in item.options.items()}
-    forms = {word + end: a for word, a in options.items() for end in _ENDINGS}
-    named = {forms[word] for word in _words(question) if word in forms and word not in TRUTH}
-    return named if _is_plain(question, {*forms, *_own_words(reader)}) else None
+    # Neither oTree's "player." nor a code such as Q1 says anything.
+    text = re.sub(r"^(\w+\.)+(?=\w+$)|^[a-z][\d_.]*$", "", _NUMBERING.sub("", spelled(heading)))
+    question = " ".join(part for part in re.split(r"(?<=[.?!])(?!\d)", text) if "?" in part) or text
+    words = (word for word in item.words if word not in TRUTH)
+    named = {item.words[word] for word in words if re.search(_any_of(_forms([word])), question)}
+    return named if _is_plain("\n".join(sentences(question)), form, item.words) else None
 
 
-def _numbers_for(name: str, text: str, reader: CellReader, alone: bool) -> list[str]:
-    """The numbers in `text` that could be the state `name`, which may be `alone` in being one."""
-    text, stem = _OUT_OF.sub("", text), "|".join(stems(name)) or re.escape(name.lower())
-    before = rf"\b(?:{stem})(?:s|ed)?(?: you| of| is)?[ :=(\[]*"
-    after = r"(?![\d.,]*\d| ?(?:%|(?:second|hour|day|week|month|year)s?\b))"
-    # Only a plural is a unit: "10 tokens", but not "Question 2 offer 5".
-    found = re.findall(rf"({NUMBER}) ?(?:{stem})s?\b", text) if name.endswith("s") else []
-    known = _own_words(reader) | reader.form.prompt_words
-    for match in () if found else re.finditer(rf"{before}({_AMOUNT}|{NUMBER}{after})", text):
-        rest = _BETWEEN_PHRASES.split(text[match.end() :])[0]  # As in "offers $9 to himself".
-        found += [match[1]] if not alone or _is_plain(rest, known) else []
-    is_plain = True
-    for phrase in _BETWEEN_PHRASES.split(text) if alone else ():
-        if _words(phrase):
-            is_plain = _is_plain(phrase, known)
-            found += re.findall(_AMOUNT, phrase) if is_plain else []
-        elif (is_plain or re.search(stem, text)) and not _OTHER_SHARE.search(text):
-            # A grid's row holds the number alone, so the question gives its meaning.
-            found += re.findall(rf"{_AMOUNT}|^ ?{NUMBER}$", phrase)
-    # In "Offer 1: $3", the 1 only counts the questions.
-    found = list(dict.fromkeys([text for text in found if re.fullmatch(_AMOUNT, text)] or found))
-    stakes = set(reader.form.parameters.values())
-    others = [text.strip() for text in found if not reader.numbers(text) & stakes]
-    return others or [text for text in found if reader.value(name, text) is not None]
+def _without_remarks(heading: str, form: Form) -> str:
+    """`heading` less any remarks in unknown words, if its last number is said to be yours.
+
+    In "They offer you $3", no remark can change whose the sum is. In "Do you accept $9?" one can.
+    """
+    numbered = [part for part in sentences(heading) if SUM.search(part)]
+    if not (numbered and _SAID_TO_BE_YOURS.search(numbered[-1])):
+        return heading
+
+    def if_plain(remark: re.Match[str]) -> str:
+        is_known = remark[0][:-1] in form.quoting or _is_plain(remark[0], form, ())
+        return remark[0] if is_known else ""
+
+    return _REMARK.sub(if_plain, heading)
 
 
-def _own_words(reader: CellReader) -> set[str]:
-    item = reader.form.items[0]
-    names = [stem + end for name in reader.form.values for stem in stems(name) for end in _ENDINGS]
-    return {*names, *item.units, *map(spelled, item.named.values())}
+def _is_plain(text: str, form: Form, answers: Iterable[str]) -> bool:
+    """Whether `text` has only plain words, `answers`, and the names and labels of the states."""
+    names = [stem for name in [form.name, *form.values] for stem in stems(name)]
+    labels = [label for its in _labels(form).values() for label in its]
+    own = _any_of([*_forms(map(spelled, answers)), *form.items[0].units, *labels])
+    # After "you", a state's name is a verb: what you offer is not what you are offered.
+    if re.search(rf"\byou (?:(?:{_BEFORE_A_VERB}) ){{0,4}}{_any_of(_forms(names))}", text):
+        return False
+    allowed = [rf"(?:a )?(?:{own}|{_any_of(_forms(names))})", *_PLAIN_PHRASES]
+    return bool(_PLAIN_SIGNS.fullmatch(re.sub(_whole("|".join(allowed)), "", text)))
 
 
-def _is_plain(phrase: str, known: set[str]) -> bool:
-    are_plain = (word in known or _PLAIN.fullmatch(word) for word in _words(phrase))
-    return all(are_plain) and not _OTHER_SUBJECT.search(phrase)
+def _stands_beside(name: str, before: str, after: str) -> bool:
+    """Whether the text around a number names its state, as in "offer_3" or "10 tokens"."""
+    called = _any_of(_forms(stems(name)))
+    is_unit = name.endswith("s") and re.match(rf"[ _]?{called}", after)
+    return bool(is_unit or re.search(rf"{called}(?: you| of| is)?[\s_:=(]*\Z", before))
 
 
-def _words(text: str) -> list[str]:
-    """The words of two letters or more, or in a script that needs only one."""
-    return re.findall(r"[^\W\d_]{2,}|[^\W\d_a-z]", text)
+def _may_be(name: str, number: str, form: Form, is_row: bool) -> bool:
+    """Whether a number with no name beside it has the unit of the state `name`."""
+    if re.fullmatch(NUMBER, number):
+        return is_row  # Unless it is all that a grid's row holds, it may count anything.
+    return name in form.sums_of_money or not re.search(f"{CURRENCY}|dollar|euro", number)
 
 
-@lru_cache(maxsize=20_000)
-def _spaced(text: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+def _labels(form: Form) -> dict[str, list[str]]:
+    """The values of each state that is not a number."""
+    texts = (name for name, its in form.values.items() if isinstance(its[0], str | bool))
+    return {name: list(map(spelled, form.values[name])) for name in texts if name != ITEM}
+
+
+def _forms(words: Iterable[str]) -> list[str]:
+    return [word + ending for word in words for ending in ("", "s", "d", "ed")]
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    """A pattern for any one of `texts`. With none, it matches nothing."""
+    longest_first = sorted(filter(None, texts), key=len, reverse=True)
+    return _whole("|".join(map(re.escape, longest_first)) or "(?!)")
+
+
+def _whole(words: str) -> str:
+    """A pattern for `words` with no letter on either side."""
+    return rf"(?<![^\W\d_])(?:{words})(?![^\W\d_])"

@@ -12,11 +12,11 @@ import pandas as pd
 
 from subrational import tables
 from subrational.errors import SubrationalError, check_choice, note
-from subrational.people._form import ITEM, Form, Item, plain
+from subrational.people._form import ITEM, Form, Item, plain, spelled
 from subrational.people._headings import answers_named, foreign_sums
 from subrational.people._respondents import numbered, occasions, with_respondents
 from subrational.people._ticks import doubt_gaps, read_ticks
-from subrational.people._values import TRUTH, CellReader, Lacking, ask_meaning, spelled
+from subrational.people._values import TRUTH, CellReader, Lacking, ask_meaning
 from subrational.people._wide import columns_of_answers
 from subrational.tables import SOURCE, Cells, column_name
 
@@ -62,7 +62,9 @@ def read_against(
         check_choice("name before = in --column", name, known)
     columns = {**columns, **_picks(form, picked, {*reader.fixed, *ours})}
     with tables.naming(path):
-        cells = tables.read_cells(path, known, columns, decimal, **reading)
+        # A name that is also an answer, as "sooner" is, would make a row of answers the header.
+        expect = [name for name in known if name not in form.items[0].words]
+        cells = tables.read_cells(path, expect, columns, decimal, **reading)
         reader.point_by_default = cells.point_by_default
         cells, stack, spread = tables.mapped(cells, columns, known)
         if stack not in ("", "action"):
@@ -167,7 +169,7 @@ def _action(cell: Any, item: Item, heading: str, reader: CellReader) -> float:
     text, words = spelled(cell), set(map(spelled, item.named.values()))
     if text not in TRUTH or text in reader.meanings or text in words or len(words) != 2:
         return reader.action(item, cell)
-    named = answers_named(heading, item, reader)
+    named = answers_named(heading, item, reader.form)
     if named and len(named) == 1:
         return float(min(named if TRUTH[text] else item.named.keys() - named))
     if named is not None and (text.isdigit() or (not named and reader.is_word(item, cell))):

@@ -8,7 +8,8 @@ import numpy as np
 
 from subrational import tables
 from subrational.errors import SubrationalError, check_choice
-from subrational.people._values import TRUTH, CellReader, spelled
+from subrational.people._form import spelled
+from subrational.people._values import TRUTH, CellReader
 from subrational.tables import Cells, Spread
 
 BETWEEN_TICKS = re.compile(r";|,(?!\d{3}\b)")

@@ -1,16 +1,14 @@
 """Turns a cell into a state or an action, as people write them: in any case, $3, "5 minutes"."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import cache
 from shlex import quote
 from typing import Any
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.people._form import ITEM, QUANTITY, Form, Item, described, shown
-from subrational.tables import column_name, folded, means_no_value, read_number
+from subrational.people._form import Form, Item, described, shown, spelled
+from subrational.tables import column_name, means_no_value, read_number
 
 SKIP = "skip"
 TRUTH = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
@@ -42,18 +40,10 @@ class CellReader:
     def __post_init__(self) -> None:
         form = self.form
         self.meanings = {spelled(word): str(answer) for word, answer in self.meanings.items()}
-        self._vocabulary = cache(self._words_and_codes)
         self._spellings = {
             name: {spelled(v) if isinstance(v, str | bool) else round(v, 9): v for v in values}
             for name, values in form.values.items()
         }
-        phrases = defaultdict(list)
-        for item in form.items:
-            label = [item.state[ITEM]] if form.task else []
-            for phrase in {*label, *QUANTITY.findall(" ".join(item.prompts))}:
-                phrases[folded(phrase)].append(item)
-        # The items under each label or quantity, such as "2 hours", that tells some apart.
-        self.phrases = {key: its for key, its in phrases.items() if len(its) < len(form.items)}
         names = [*form.values, *form.parameters]
         self.given = {
             check_choice("state", column_name(name, names), names): cell
@@ -77,13 +67,13 @@ class CellReader:
         if text in spellings:
             return spellings[text]
         number, _, unit = text.rpartition(" ")
-        if not (number and unit.rstrip("s") in ("dollar", "euro", *stems(name))):
+        if not (number and unit.removesuffix("s") in ("dollar", "euro", *stems(name))):
             number = text
         are_shares = "%" in number and all(isinstance(k, str) or abs(k) <= 1 for k in spellings)
         keys = {round(each, 9) for each in self.numbers(number, are_shares)}
         if (key := _settled(keys, spellings.__contains__)) is not None:
             return spellings[key]
-        found = {item.state.get(name) for item in self.phrases.get(text, ())}
+        found = {item.state.get(name) for item in self.form.quoting.get(text, ())}
         return found.pop() if len(found) == 1 else None
 
     def required(self, name: str, cell: Any) -> Any:
@@ -119,17 +109,14 @@ class CellReader:
 
     def is_word(self, item: Item, cell: Any) -> bool:
         """Whether `cell` is one of the item's answers in words, or stands for one."""
-        text = spelled(self.meanings.get(spelled(cell), cell))
-        return text in self._vocabulary(item)[0]
+        return self._meant(cell) in item.words
 
     def find(self, item: Item, cell: Any) -> float | None:
-        words, codes = self._vocabulary(item)
-        text = spelled(self.meanings.get(spelled(cell), cell))
-        if text in words and self.form.scale == 1:
-            return words[text]
+        if (text := self._meant(cell)) in item.words and self.form.scale == 1:
+            return item.words[text]
         bare = " ".join(word for word in text.split() if word not in item.units)
-        if codes:
-            return codes.get(_settled(self.numbers(bare), codes.__contains__))
+        if item.codes:
+            return item.codes.get(_settled(self.numbers(bare), item.codes.__contains__))
         return _settled({round(n * self.form.scale, 9) for n in self.numbers(bare)}, item.allows)
 
     def action(self, item: Item, cell: Any) -> float:
@@ -144,22 +131,13 @@ class CellReader:
             raise SubrationalError(f"{cell!r} {_ASK_DECIMAL}")
         raise SubrationalError(f"{cell!r} is not one of the answers ({legal}). {ask_meaning(cell)}")
 
-    def _words_and_codes(self, item: Item) -> tuple[dict[str, float], dict[Any, float]]:
-        """The item's words, and its numerals if any of them is not its own action."""
-        if (first := self.form.items[0]) is not item and first.options == item.options:
-            return self._vocabulary(first)
-        words = {spelled(word): action for word, action in item.options.items()}
-        numerals = {read.point: a for word, a in words.items() if (read := read_number(word))}
-        return words, numerals if any(n != action for n, action in numerals.items()) else {}
-
-
-def spelled(cell: Any) -> str:
-    """One spelling for a cell, less the apostrophe that keeps a spreadsheet from running it."""
-    return folded(str(cell)).removeprefix("'")
+    def _meant(self, cell: Any) -> str:
+        return spelled(self.meanings.get(spelled(cell), cell))
 
 
 def stems(name: str) -> list[str]:
-    return [word.rstrip("s") for word in re.findall(r"[^\W\d_]{3,}", name.lower())]
+    words = re.findall(r"[^\W\d_]{3,}", name.lower())
+    return [word.removesuffix("s") for word in words] or [name.lower()]
 
 
 def as_argument(text: str) -> str:

@@ -4,15 +4,14 @@ A column holds answers if its heading plainly names a state. Anything less clear
 """
 
 import re
-from collections import defaultdict
 from typing import Any
 
 from subrational import tables
 from subrational.errors import SubrationalError, note
-from subrational.people._form import ITEM, NUMBER, described
-from subrational.people._headings import state_named
+from subrational.people._form import ITEM, described, spelled
+from subrational.people._headings import SUM, state_named
 from subrational.people._ticks import BETWEEN_TICKS
-from subrational.people._values import TRUTH, CellReader, as_argument, spelled
+from subrational.people._values import TRUTH, CellReader, as_argument
 from subrational.tables import Cells, Spread, short
 
 # What quizzes and Qualtrics add beside each question, under a copy of its heading.
@@ -20,8 +19,8 @@ _ABOUT_A_QUESTION = re.compile(
     r"^(points|feedback) - |\[(score|feedback)\]$|display order|^timing - ", re.IGNORECASE
 )
 _OTREE_FIELD = re.compile(r"(?:\w+\.\d+\.)?((?:player|group)\.\w+)")
-# How surely a column holds answers, by what is in its cells.
-_OTHER_NUMBERS, _OTHER_WORDS, _LEGAL_NUMBERS, _YES_OR_NO, _ANSWER_WORDS = range(5)
+# What a column's cells hold, from the least to the most like answers.
+_OTHER, _LEGAL_NUMBERS, _YES_OR_NO, _ANSWER_WORDS = range(4)
 _SAMPLED_CELLS = 200
 _MOST_HINTED = 20
 
@@ -37,43 +36,38 @@ def columns_of_answers(cells: Cells, reader: CellReader, are_boxes: bool) -> Spr
         its = [c for c in cells.table[name].unique()[:_SAMPLED_CELLS] if not reader.is_blank(c)]
         if (its or are_boxes) and name not in form.values and not _ABOUT_A_QUESTION.search(text):
             filled[name] = its
-    ranks = {name: _rank(its, reader) for name, its in filled.items()}
-    named = {n: state for n in filled if (state := state_named(headings[n], reader, wanted))}
-    best = max((ranks[name] for name in named), default=_OTHER_NUMBERS)
-    shapes = {_shape(headings[name]) for name in named if ranks[name] == best}
-    # "What do you offer from $10?" names a sum too, but is not asked or answered as the rest are.
-    named = {n: its for n, its in named.items() if ranks[n] or _shape(headings[n]) in shapes}
-    rivals = defaultdict(list)
-    for name in sorted(named, key=lambda name: -ranks[name]):
-        values = {key: reader.value(key, cell) for key, cell in named[name].items()}
-        rivals[described(named[name] if None in values.values() else values)].append(name)
-    for asked, (name, *others) in rivals.items():
-        # A rating or a comment may stand beside an answer, under the same sum.
-        if others and ranks[others[0]] == ranks[name]:
-            raise SubrationalError(
-                f"The columns {short(headings[name])} and {short(headings[others[0]])} both seem "
-                f"to ask about {asked}. {_name_each(cells, list(named), reader, wanted)}"
-            )
-    spread = {name: named[name] for name, *_ in rivals.values()}
+    spread = {n: state for n in filled if (state := state_named(headings[n], reader, wanted))}
+    kinds = {name: _kind(its, reader) for name, its in filled.items()}
 
     def may_hold_answers(name: str) -> bool:
-        numbers = re.findall(NUMBER, headings[name])
-        has_state = any(reader.value(key, n) is not None for key in wanted for n in numbers)
-        is_asked = has_state and ranks[name] >= max(best, _YES_OR_NO)
+        sums = SUM.findall(headings[name])
         # A lone "Accept", or a yes to "Are you over 18?", is consent and no answer.
-        has_words = ranks[name] == _ANSWER_WORDS and (len(filled[name]) > 1 or bool(numbers))
-        return _shape(headings[name]) in shapes or has_words or is_asked
+        if kinds[name] == _ANSWER_WORDS:
+            return len(filled[name]) > 1 or bool(sums)
+        has_state = any(reader.value(key, text) is not None for key in wanted for text in sums)
+        is_like_them = kinds[name] != _OTHER and any(kinds[name] >= kinds[n] for n in spread)
+        return has_state and is_like_them
 
-    unread = [name for name in filled if name not in named and may_hold_answers(name)]
+    unread = [name for name in filled if spread and name not in spread and may_hold_answers(name)]
     if unread or not spread or _count_questions(spread, reader):
-        surest = [n for n in filled if ranks[n] == max(_LEGAL_NUMBERS, *ranks.values())]
+        surest = [n for n in filled if kinds[n] == max(_LEGAL_NUMBERS, *kinds.values())]
         hint = _hint(cells, [*spread, *unread] if spread else surest, filled, reader, wanted)
         raise SubrationalError(f"{cells.header} has no column 'action'. {hint}")
+    first: dict[frozenset, str] = {}
+    for name, state in spread.items():
+        values = {key: reader.value(key, cell) for key, cell in state.items()}
+        # A value that the form lacks is refused later, with the file's other problems.
+        other = first.setdefault(frozenset(values.items()), name)
+        if other != name and None not in values.values():
+            raise SubrationalError(
+                f"The columns {short(headings[other])} and {short(headings[name])} both seem to "
+                f"ask about {described(state)}. {_name_each(cells, list(spread), reader, wanted)}"
+            )
     note(f"Read {'; '.join(f'{short(headings[n])} as {described(spread[n])}' for n in spread)}.")
     return spread
 
 
-def _rank(cells: list[Any], reader: CellReader) -> int:
+def _kind(cells: list[Any], reader: CellReader) -> int:
     # The question with the most answers stands for all of them.
     items = reader.form.matching(reader.fixed) or reader.form.items
     item = max(items, key=lambda item: len(item.actions))
@@ -82,9 +76,8 @@ def _rank(cells: list[Any], reader: CellReader) -> int:
         return _ANSWER_WORDS
     if item.named and words & TRUTH.keys():
         return _YES_OR_NO
-    if 2 * sum(reader.find(item, cell) is not None for cell in cells) >= len(cells):
-        return _LEGAL_NUMBERS
-    return _OTHER_WORDS if words else _OTHER_NUMBERS
+    legal = sum(reader.find(item, cell) is not None for cell in cells)
+    return _LEGAL_NUMBERS if 2 * legal >= len(cells) else _OTHER
 
 
 def _count_questions(spread: Spread, reader: CellReader) -> bool:
@@ -144,7 +137,3 @@ def _column_flag(ours: str, name: str, cells: Cells) -> str:
     heading = cells.headings.get(name, name)
     theirs = heading if tables.column_name(heading) == name else name
     return f"--column {as_argument(f'{ours}={theirs}')}"
-
-
-def _shape(heading: str) -> str:
-    return re.sub(r"[\d.,$€£]+", "0", heading.casefold())

@@ -1,6 +1,6 @@
 """The one reader of users' tables, the checks on their columns, and spreadsheet-safe output."""
 
-from subrational.tables._columns import label_column, number_column, require_columns
+from subrational.tables._columns import label_column, number_column, refuse, require_columns
 from subrational.tables._layout import Cells, place, without
 from subrational.tables._mapping import SOURCE, Spread, listed, mapped, stacked
 from subrational.tables._numbers import is_number, read_number

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from subrational.errors import SubrationalError, note
 from subrational.tables._layout import place
@@ -54,10 +55,10 @@ def number_column(
         numbers = column.astype(float)
     else:
         # One word makes a whole column text, so blame that word and not the 0,5 above it.
-        _refuse(table, name, column.notna() & ~column.map(_could_be_number).astype(bool), wanted)
+        refuse(table, name, column.notna() & ~column.map(_could_be_number).astype(bool), wanted)
         numbers = pd.to_numeric(column.astype(object), errors="coerce").astype(float)
     inside = numbers.between(low, high, inclusive="neither" if strict else "both")
-    _refuse(table, name, column.notna() & ~(inside & np.isfinite(numbers)), wanted)
+    refuse(table, name, column.notna() & ~(inside & np.isfinite(numbers)), wanted)
     return numbers
 
 
@@ -76,7 +77,7 @@ def label_column(table: pd.DataFrame, name: str, choices: Sequence[Any] | None =
         spelling.setdefault(key(label), clean(label) if isinstance(label, str) else label)
     known = {label: spelling[key(label)] for label in labels if key(label) in spelling}
     if choices is not None:
-        _refuse(table, name, ~column.isin(list(known)), f"one of {', '.join(map(str, choices))}")
+        refuse(table, name, ~column.isin(list(known)), f"one of {', '.join(map(str, choices))}")
     elif len(doubtful := column[column.isin([*filter(means_no_value, labels)])]):
         note(
             f"{place(table, doubtful.index[0])} has {doubtful.iloc[0]!r} for {name!r}, which "
@@ -96,12 +97,14 @@ def _column(table: pd.DataFrame, name: str, optional: bool) -> pd.Series:
     return table[name]
 
 
-def _refuse(table: pd.DataFrame, name: str, bad: pd.Series, wanted: str) -> None:
+def refuse(table: pd.DataFrame, name: str, bad: ArrayLike, wanted: str, advice: str = "") -> None:
+    """Stop if a row is `bad`: say what was `wanted` in the column `name`, and what stands there."""
     if len(rows := np.flatnonzero(bad)):
         (value,) = table[name].iloc[rows[:1]].tolist()
-        raise SubrationalError(
-            f"{place(table, table.index[rows[0]])}: {name!r} must be {wanted}, not {value!r}."
-        )
+        shown = "empty" if pd.isna(value) is True else repr(value)
+        fault = f"{place(table, table.index[rows[0]])}: {name!r} must be {wanted}, not {shown}."
+        others = f"{len(rows)} rows have this fault." if len(rows) > 1 else ""
+        raise SubrationalError(" ".join(filter(None, [fault, advice, others])))
 
 
 def _could_be_number(cell: Any) -> bool:
