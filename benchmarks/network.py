@@ -20,7 +20,7 @@ import torch
 from benchmarks._result import Result
 from benchmarks.trader import TraderEnv
 from subrational import imitation, llm
-from subrational.imitation.torch_state import one_thread
+from subrational.imitation.network import one_thread
 
 _STATE = ["persona", "gain", "day"]
 _PERSONAS = ("anxious", "ordinary", "professional")

@@ -11,7 +11,7 @@ from benchmarks.trader import TraderEnv, expected_gain
 from subrational import baselines
 from subrational.baselines._tabular import policy_table
 from subrational.envs import GambleEnv, MarshmallowEnv, ProcrastinationEnv, TabularEnv, UltimatumEnv
-from subrational.imitation.torch_state import one_thread
+from subrational.imitation.network import one_thread
 from subrational.players import TablePlayer
 from subrational.solver import evaluate
 

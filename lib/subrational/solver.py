@@ -7,20 +7,17 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
 from subrational.envs import TabularEnv
 from subrational.envs.spaces import as_row, exact_rules, seat_of
 from subrational.errors import SubrationalError, check_number, check_whole
-from subrational.players import Seated, TablePlayer
+from subrational.players import Array, Seated, TablePlayer
 
 __all__ = ["Solution", "evaluate", "returns", "solve"]
 
 _MOST_EPISODES = 1_000_000
 _MOST_STEPS = 10_000
 _GAMES_AT_ONCE = 250
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +73,7 @@ def evaluate(
     rules = exact_rules(env)
     if rules is None:
         return float(returns(env, player, discount, episodes=episodes, seed=seed).mean())
-    seated = rules.own_seat.seated(player, rules)
-    chances = [seated.probabilities(state._asdict()) for state in rules.states]
+    chances = rules.chances_of(player)
     return _induct(rules, discount, lambda place, now, later: chances[place])
 
 

@@ -11,16 +11,14 @@ from pydantic import ValidationError
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
-from subrational import imitation, solver
+from subrational import solver
 from subrational.baselines.ppo import history
-from subrational.envs import TabularEnv
 from subrational.envs.random_play import different_observations
-from subrational.envs.spaces import checked_names, flat_space, flattened
+from subrational.envs.spaces import checked_names, flat_space, flattened, numbering
 from subrational.errors import SubrationalError
-from subrational.imitation import Network, Policy
-from subrational.imitation.layout import Layout, layout_for
-from subrational.imitation.torch_state import one_thread
-from subrational.players import Constant
+from subrational.imitation import Policy
+from subrational.imitation.layout import Layout, layout_for, table_layout
+from subrational.imitation.network import Network, one_thread
 
 _STEPS_PER_UPDATE = 1024
 _CURVE_POINTS = 11
@@ -153,10 +151,8 @@ def _as_network(start: Any, env: gymnasium.Env, state: Sequence[str] | None) -> 
 
 def _layout(env: gymnasium.Env, state: Sequence[str] | None, hidden: Any) -> Layout:
     """A network's shape for `env`, with each number scaled by its spread in random play."""
-    rules = env.unwrapped
-    if isinstance(rules, TabularEnv) and env.observation_space is rules.observation_space:
-        coin = Constant((1 / len(rules.actions),) * len(rules.actions))
-        return imitation.clone(coin, env).layout
+    if rules := numbering(env):
+        return table_layout(rules)
     seen = np.array(list(islice(different_observations(env, 0), 50)), dtype=float)
     names = [f"number {place + 1}" for place in range(seen.shape[1])] if state is None else state
     names = checked_names(env, names)

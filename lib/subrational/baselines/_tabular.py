@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from stable_baselines3 import PPO
 
 from subrational.baselines.batch import BatchedEnv
 from subrational.baselines.ppo import history
 from subrational.envs import TabularEnv
 from subrational.errors import SubrationalError
-from subrational.players import TablePlayer
+from subrational.players import Array, TablePlayer
 from subrational.solver import evaluate
 
 # PPO learns nothing about an action that it never tries, so a given start strays this often.
@@ -50,9 +49,8 @@ class TabularTrainer:
             self.options["policy_kwargs"].setdefault("optimizer_kwargs", {"betas": (0.8, 0.95)})
         self.first_chances = None
         if start is not None:
-            seated = env.own_seat.seated(start, env)
-            chances = np.array([seated.probabilities(state._asdict()) for state in env.states])
-            self.first_chances = (1 - _STRAYING) * chances + _STRAYING / len(env.actions)
+            kept = (1 - _STRAYING) * env.chances_of(start)
+            self.first_chances = kept + _STRAYING / len(env.actions)
 
     def run(
         self, seed: int, updates: int, advance: Callable[[], object]
@@ -79,7 +77,7 @@ class TabularTrainer:
             policy.action_net.weight.data.copy_(torch.tensor(np.log(self.first_chances).T))
 
 
-def policy_table(model: PPO, env: TabularEnv) -> NDArray[np.float64]:
+def policy_table(model: PPO, env: TabularEnv) -> Array:
     with torch.no_grad():
         policy = model.policy.get_distribution(torch.arange(len(env.states)))
     table = policy.distribution.probs.double().numpy()  # type: ignore[union-attr]

@@ -47,7 +47,7 @@ class BatchedEnv(VecEnv):
         """There is nothing to release."""
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self._env, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self._env, attr_name)] * self.num_envs
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         raise NotImplementedError("The copies share one set of rules, which cannot change.")
@@ -56,4 +56,4 @@ class BatchedEnv(VecEnv):
         raise NotImplementedError("The copies are rows of an array and have no methods.")
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False] * self.num_envs

@@ -10,7 +10,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
-from subrational.imitation.torch_state import one_thread
+from subrational.imitation.network import one_thread
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from subrational.errors import SubrationalError, check_whole
-from subrational.players import Seat, State
+from subrational.players import Array, Seat, State
 
 END = -1
 
@@ -94,6 +94,11 @@ class TabularEnv(gymnasium.Env, ABC):
     def state_of(self, observation: ArrayLike) -> dict[str, Any]:
         """The state, by name, that an observation stands for."""
         return self.states[index_in("The observation", observation, len(self.states))]._asdict()
+
+    def chances_of(self, player: Any) -> Array:
+        """For each of `states`, the chance that `player` takes each of `actions`."""
+        seated = self.own_seat.seated(player, self)
+        return np.array([seated.probabilities(state._asdict()) for state in self.states])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

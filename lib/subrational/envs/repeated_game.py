@@ -93,10 +93,9 @@ class RepeatedGameEnv(TabularEnv):
 
         # The extra last entry collects the chance that has reached the end.
         reached, totals = np.append(self.start_chances, 0), np.zeros((self.rounds, 3))
-        seated = self.own_seat.seated(player, self)
+        chances = self.chances_of(player)
         for place in reversed(self.last_to_first):
-            state = self.states[place]
-            own = seated.probabilities(state._asdict())
+            state, own = self.states[place], chances[place]
             branches = own[:, None] * self.chances[place]
             figures = own[0], self.partner_chances(state)[0], (branches * self.rewards[place]).sum()
             totals[state.round - 1] += reached[place] * np.array(figures)

@@ -21,6 +21,14 @@ def exact_rules(env: gymnasium.Env) -> TabularEnv | None:
     return env if isinstance(env, TabularEnv) else None
 
 
+def numbering(env: gymnasium.Env) -> TabularEnv | None:
+    """The `TabularEnv` whose numbered states `env` shows, whatever wrappers change besides."""
+    rules = getattr(env, "unwrapped", None)
+    if isinstance(rules, TabularEnv) and env.observation_space is rules.observation_space:
+        return rules
+    return None
+
+
 def check_spaces(env: Any) -> None:
     """Refuse an environment that the method cannot play, and name the wrapper that mends it."""
     if not isinstance(env, gymnasium.Env):

@@ -16,25 +16,7 @@ class Stated(NamedTuple):
     chance: float
 
 
-class _WagerEnv(TabularEnv):
-    def __init__(self, wager: Wager, odds: Sequence[float], altruism: float) -> None:
-        self.wager = wager
-        self.odds = sorted({check_number("A chance", chance, 0, 1) for chance in odds})
-        if not self.odds:
-            raise SubrationalError("odds must hold at least one chance from 0 to 1.")
-        self.altruism = check_number("altruism", altruism, 0, 1)
-        super().__init__(("decline", "trust"))
-
-    def starts(self) -> dict[Stated, float]:
-        return {Stated(chance): 1 / len(self.odds) for chance in self.odds}
-
-    def outcomes(self, state: Stated, action: int) -> list[Outcome]:
-        risk = [(state.chance, self.wager.good), (1 - state.chance, self.wager.bad)]
-        ends = risk if action == TRUST else [(1, self.wager.sure)]
-        return [Outcome(chance, own + self.altruism * other) for chance, (own, other) in ends]
-
-
-class MapTrustEnv(_WagerEnv):
+class MapTrustEnv(TabularEnv):
     """Take a sure payoff, or rely on a person who reciprocates with a stated chance.
 
     MAP is the minimum acceptable probability (Bohnet and Zeckhauser 2004).
@@ -58,7 +40,20 @@ class MapTrustEnv(_WagerEnv):
         altruism: float = 0,
         render_mode: str | None = None,
     ) -> None:
-        super().__init__(wager, odds, altruism)
+        self.wager = wager
+        self.odds = sorted({check_number("A chance", chance, 0, 1) for chance in odds})
+        if not self.odds:
+            raise SubrationalError("odds must hold at least one chance from 0 to 1.")
+        self.altruism = check_number("altruism", altruism, 0, 1)
+        super().__init__(("decline", "trust"))
+
+    def starts(self) -> dict[Stated, float]:
+        return {Stated(chance): 1 / len(self.odds) for chance in self.odds}
+
+    def outcomes(self, state: Stated, action: int) -> list[Outcome]:
+        risk = [(state.chance, self.wager.good), (1 - state.chance, self.wager.bad)]
+        ends = risk if action == TRUST else [(1, self.wager.sure)]
+        return [Outcome(chance, own + self.altruism * other) for chance, (own, other) in ends]
 
 
 class RiskyDictatorEnv(MapTrustEnv):
@@ -69,7 +64,7 @@ class RiskyDictatorEnv(MapTrustEnv):
     """
 
 
-class LotteryEnv(_WagerEnv):
+class LotteryEnv(MapTrustEnv):
     """A sure $5, or $10 with a stated chance and otherwise nothing (Fetchenhauer and Dunning 2012).
 
     Actions, state, reward and ending are as in `MapTrustEnv`.
@@ -88,4 +83,4 @@ class LotteryEnv(_WagerEnv):
         render_mode: str | None = None,
     ) -> None:
         self.version = check_choice("version", version, ("people", "gamble"))
-        super().__init__(WAGERS[f"lottery_{version}"], odds, altruism)
+        super().__init__(wager=WAGERS[f"lottery_{version}"], odds=odds, altruism=altruism)

@@ -11,7 +11,7 @@ from subrational.imitation._population import Population, mix, population
 
 if TYPE_CHECKING:
     from subrational.imitation._cloning import clone
-    from subrational.imitation._network import Network
+    from subrational.imitation.network import Network
 
 __all__ = [
     "Network",

@@ -5,11 +5,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from subrational.imitation._kernels import gaussian, shares
-
-Array = NDArray[np.float64]
+from subrational.players import Array
 
 # Candidate bandwidths, as shares of the range of the actions. Zero means plain frequencies.
 _BANDWIDTHS = (0.0, *np.geomspace(0.005, 0.3, 12))

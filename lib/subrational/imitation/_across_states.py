@@ -15,8 +15,7 @@ from subrational.imitation._kernels import (
     profile,
     shares,
 )
-
-Array = NDArray[np.float64]
+from subrational.players import Array
 
 # Past this many pairs of states times features, a sample of the states chooses the widths.
 _MOST_COMPARISONS = 10_000_000

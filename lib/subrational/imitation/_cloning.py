@@ -6,21 +6,17 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from subrational.envs import TabularEnv
-from subrational.envs.spaces import seat_of
+from subrational.envs.spaces import numbering, seat_of
 from subrational.errors import SubrationalError, check_number, check_whole
 from subrational.imitation._features import Feature
-from subrational.imitation._file import plain
-from subrational.imitation._network import Network, by_step
-from subrational.imitation.layout import Layout, layout_for
-from subrational.imitation.torch_state import one_thread
+from subrational.imitation.layout import Layout, layout_for, table_layout
+from subrational.imitation.network import Network, by_step, one_thread
+from subrational.players import Array
 
 if TYPE_CHECKING:
     from subrational.imitation._policy import Policy
-
-Array = NDArray[np.float64]
 
 _WORST_GAP = 0.05
 _FRESH_STATES = 1000
@@ -38,10 +34,10 @@ def clone(player: Any, env: gymnasium.Env) -> Network:
     >>> round(solver.evaluate(game, clone(solver.solve(game), game)), 2)
     9.0
     """
-    rules = _numbered(env)
+    rules = numbering(env)
     if rules is None:
         raise SubrationalError("clone takes a TabularEnv. For any other, use Policy.network.")
-    return _for_table(player, rules, rules.states[0]._fields)
+    return _for_table(player, rules, table_layout(rules))
 
 
 def network_for(
@@ -49,9 +45,9 @@ def network_for(
 ) -> Network:
     gap, seed = check_number("gap", gap, 0, _WORST_GAP), check_whole("seed", seed, 0, 2**32)
     seat = seat_of(env)
-    if rules := _numbered(env):
-        free = {feature.name for feature in policy._free}
-        return _for_table(policy, rules, [name for name in rules.states[0]._fields if name in free])
+    if rules := numbering(env):
+        free = [feature.name for feature in policy._free]
+        return _for_table(policy, rules, table_layout(rules, only=free))
     if isinstance(env.unwrapped, TabularEnv) and state is None:
         raise SubrationalError(
             "A wrapper has changed this game's observation. Pass env.unwrapped, or name the "
@@ -75,22 +71,11 @@ def network_for(
     return _checked(network)
 
 
-def _numbered(env: gymnasium.Env) -> TabularEnv | None:
-    """The tabular game whose numbered states `env` shows, whatever wrappers change besides."""
-    rules = getattr(env, "unwrapped", None)
-    if isinstance(rules, TabularEnv) and env.observation_space is rules.observation_space:
-        return rules
-    return None
-
-
-def _for_table(player: Any, rules: TabularEnv, names: Sequence[str]) -> Network:
-    seated = rules.own_seat.seated(player, rules)
-    table = [[plain(getattr(state, name)) for name in names] for state in rules.states]
-    stakes = {name: (float(value), float(value)) for name, value in rules.own_seat.stakes.items()}
-    actions = [plain(action) for action in rules.actions]
-    layout = Layout(actions=actions, state=list(names), table=table, ranges=stakes)
-    chances = np.array([seated.probabilities(state._asdict()) for state in rules.states])
-    inputs, targets = torch.arange(len(table)), torch.tensor(chances).float()
+def _for_table(player: Any, rules: TabularEnv, layout: Layout) -> Network:
+    inputs, targets = (
+        torch.arange(len(rules.states)),
+        torch.tensor(rules.chances_of(player)).float(),
+    )
     losses: list[float] = []
     with one_thread():
         torch.manual_seed(0)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_number
-from subrational.players import STAKES, as_typed
+from subrational.players import STAKES, Array, as_typed
 
 _MOST_STATES = 25_000
 _MOST_ACTIONS = 2_001
@@ -26,8 +26,8 @@ class Tally(NamedTuple):
     """
 
     states: pd.DataFrame
-    weights: NDArray[np.float64]
-    counts: NDArray[np.float64]
+    weights: Array
+    counts: Array
     exact: NDArray[np.bool_]
 
 

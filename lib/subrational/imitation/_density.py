@@ -21,8 +21,7 @@ from subrational.imitation._kernels import (
     profile,
     shares,
 )
-
-Array = NDArray[np.float64]
+from subrational.players import Array
 
 _MOST_ONE_HOT = 12
 _ROWS_AT_ONCE = 20_000
@@ -154,11 +153,8 @@ class Estimate:
         """
         near, held = np.ones(len(self.places)), self.anchors
         for number, place in fixed.items():
-            feature, width, shown = (
-                self.features[number],
-                self.widths[number],
-                self.places[:, number],
-            )
+            feature, width = self.features[number], self.widths[number]
+            shown = self.places[:, number]
             if self.tabulated or feature.scale == "label":
                 near = near * likeness(np.array([place]), shown, profile(feature, width))[0]
             else:
@@ -206,9 +202,8 @@ class Estimate:
             self._tree, 1 - 1e-12, p=np.inf, output_type="ndarray"
         )
         rows, states = pairs["i"], pairs["j"]
-        weights = (1 - np.abs(asked[rows] - self.places[states])).prod(axis=1) * self.anchors[
-            states
-        ]
+        nearness = (1 - np.abs(asked[rows] - self.places[states])).prod(axis=1)
+        weights = nearness * self.anchors[states]
         chances = np.zeros((len(asked), self.chances.shape[1]))
         np.add.at(chances, rows, weights[:, None] * self.chances[states])
         return chances

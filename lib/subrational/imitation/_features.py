@@ -7,12 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_number
-from subrational.players import as_typed
+from subrational.players import Array, as_typed
 
-Array = NDArray[np.float64]
 Scale = Literal["label", "linear", "log"]
 
 

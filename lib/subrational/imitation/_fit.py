@@ -91,7 +91,13 @@ def fit(
     chances = smooth(weights + borrowed, positions, bandwidth)
     densities[kept], chances[kept] = shares(weights[kept]), shares((weights + borrowed)[kept])
     estimate = Estimate(
-        *(features, widths, places, weights.sum(axis=1), shares(weights), densities, chances),
+        features,
+        widths,
+        places,
+        sizes=weights.sum(axis=1),
+        frequencies=shares(weights),
+        densities=densities,
+        chances=chances,
         anchors=np.ones(len(states)),
         positions=positions,
         bandwidth=float(bandwidth),

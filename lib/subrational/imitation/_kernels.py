@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subrational.imitation._features import Feature
-
-Array = NDArray[np.float64]
+from subrational.players import Array
 
 # A faint, long tail lets a state that is far from every answer still follow the nearest.
 _TAIL = 1e-9

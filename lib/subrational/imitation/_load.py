@@ -17,7 +17,7 @@ def load(path: FilePath) -> Any:
     kind, first, opening, lines = opened(path)
     if kind == POLICY:
         return _policy_of(*read_policy(path, first, opening, lines))
-    from subrational.imitation._network import Network
+    from subrational.imitation.network import Network
 
     return Network.load(path)
 
@@ -25,14 +25,15 @@ def load(path: FilePath) -> Any:
 def _policy_of(header: Header, rows: list[StoredState]) -> Policy:
     columns = {c.name: [row.state[n] for row in rows] for n, c in enumerate(header.columns)}
     features = tuple(Feature.of(c.name, c.scale, columns[c.name]) for c in header.columns)
-    sizes, frequencies, densities, chances, anchors = (
-        np.array([getattr(row, name) for row in rows], dtype=float)
-        for name in ("weight", "frequency", "density", "probability", "anchor")
-    )
     estimate = Estimate(
         features,
-        [column.width for column in header.columns],
-        *(places_of(features, columns, len(rows)), sizes, frequencies, densities, chances, anchors),
+        widths=[column.width for column in header.columns],
+        places=places_of(features, columns, len(rows)),
+        sizes=np.array([row.weight for row in rows]),
+        frequencies=np.array([row.frequency for row in rows]),
+        densities=np.array([row.density for row in rows]),
+        chances=np.array([row.probability for row in rows]),
+        anchors=np.array([row.anchor for row in rows], dtype=float),
         positions=positions_of(header.actions),
         bandwidth=header.bandwidth,
         tabulated=header.tabulated,

@@ -9,18 +9,16 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from subrational.errors import SubrationalError, check_choice, check_number
 from subrational.imitation._demonstrations import check_names
 from subrational.imitation._density import Estimate
 from subrational.imitation._features import Feature, places_of
-from subrational.players import STAKES, as_state
+from subrational.players import STAKES, Array, as_state
 
 if TYPE_CHECKING:
-    from subrational.imitation._network import Network
-
-Array = NDArray[np.float64]
+    from subrational.imitation.network import Network
 
 
 @dataclass(frozen=True, eq=False)

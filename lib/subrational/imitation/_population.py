@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
 from subrational.imitation._demonstrations import as_names, stakes_of, usable_rows
 from subrational.imitation._policy import Policy
+from subrational.players import Array
 
 _MOST_AGENTS = 1_000_000
 
@@ -45,7 +46,7 @@ class Population:
     def ranges(self) -> dict[str, tuple[float, float]]:
         return self.agents[0].ranges
 
-    def probabilities(self, state: Mapping[str, Any] | ArrayLike) -> NDArray[np.float64]:
+    def probabilities(self, state: Mapping[str, Any] | ArrayLike) -> Array:
         """The agents' average chance of each action."""
         chances = [agent.probabilities(state) for agent in self._copies]
         return np.average(chances, axis=0, weights=list(self._copies.values()))

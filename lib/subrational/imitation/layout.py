@@ -1,17 +1,18 @@
 """What a policy network reads and gives, as plain data that a file can hold."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Self
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
+from subrational.envs import TabularEnv
 from subrational.envs.spaces import flat_space, seat_of
 from subrational.errors import SubrationalError
 from subrational.imitation._file import Strict, Value, plain
+from subrational.players import Array
 
 _KNOTS = 33
 _MOST_INPUTS = 10_000
@@ -61,10 +62,21 @@ class Layout(Strict, BaseModel):
         return spaces.Box(np.reshape(low, self.shape), np.reshape(high, self.shape))
 
 
+def table_layout(rules: TabularEnv, only: Collection[str] | None = None) -> Layout:
+    """The layout for a game that numbers its states. By name, it reads `only` some of a state."""
+    names = [name for name in rules.states[0]._fields if only is None or name in only]
+    return Layout(
+        actions=[plain(action) for action in rules.actions],
+        state=names,
+        table=[[plain(getattr(state, name)) for name in names] for state in rules.states],
+        ranges={name: (float(x), float(x)) for name, x in rules.own_seat.stakes.items()},
+    )
+
+
 def layout_for(
     env: gymnasium.Env,
     names: list[str],
-    levels: Mapping[str, NDArray[np.float64]],
+    levels: Mapping[str, Array],
     ranges: Mapping[str, tuple[float, float]],
 ) -> Layout:
     """The layout that reads `env`'s numbers as `names`, scaled by the rising `levels` of each."""

@@ -6,8 +6,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from subrational.envs._tabular import index_in
 from subrational.envs.bandit._tasks import Schedule, Task, get_task
-from subrational.errors import SubrationalError, check_flag, check_whole
+from subrational.errors import SubrationalError, check_flag
 
 
 class BanditEnv(gymnasium.Env):
@@ -49,7 +50,7 @@ class BanditEnv(gymnasium.Env):
     def step(self, action: Any) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
         if self._trial == self._length:
             raise SubrationalError("No episode is under way. Call reset() first.")
-        action = check_whole("The action", np.asarray(action).item(), 0, self._width - 1)
+        action = index_in("The action", action, self._width)
         payouts = self._payouts[self._trial][: len(self._offered(self._trial))]
         shown = payouts if self._trial < self._training else []
         self._trial += 1

@@ -1,5 +1,8 @@
 """The policy network: a Stable-Baselines3 policy that takes raw observations, and is a player."""
 
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -7,7 +10,7 @@ import numpy as np
 import pandas as pd
 import torch
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
 
@@ -16,12 +19,28 @@ from subrational.errors import SubrationalError
 from subrational.imitation import _file
 from subrational.imitation._file import FilePath, Stamp, Strict
 from subrational.imitation.layout import Layout
-from subrational.players import as_typed, has_names
-
-Array = NDArray[np.float64]
+from subrational.players import Array, as_typed, has_names
 
 # A part this small stays in the processor's cache from one layer to the next.
 _ROWS_AT_ONCE = 4096
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Use one thread, and put back the global random states that seeding a model overwrites.
+
+    Networks this small run faster on one thread, and give the same sums on any number of cores.
+    """
+    threads = torch.get_num_threads()
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002
 
 
 class Ranks(BaseFeaturesExtractor):
