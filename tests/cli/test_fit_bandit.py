@@ -81,7 +81,7 @@ def test_bounds_and_left_out_models_are_reported(tmp_path, capsys):
     [
         (
             TRIALS.assign(choice_idx=TRIALS["choice_idx"].mask(TRIALS.index == 3, 5)),
-            "Line 5: 'choice_idx' is 5",
+            "Line 5: 'choice_idx' must be a position on offer, from 0, or -99 for none, not 5",
         ),
         (TRIALS.drop(columns="context"), "no column 'context'"),
     ],

@@ -257,10 +257,10 @@ LIST = prospects.flawless_choices(HUMAN)
         (changed(GAINS, "outcome_1", "lots"), "Row 3: 'outcome_1' must be a number, not 'lots'"),
         (
             changed(GAINS, "outcome_1", 1e200),
-            "Row 3: 'outcome_1' is 1e.200, but that is too extreme",
+            "Row 3: 'outcome_1' must be small enough to compute with, not 1e.200",
         ),
         (changed(GAINS, "certainty_equivalent", None), "Row 3 has no value"),
-        (changed(GAINS, "certainty_equivalent", 140), "Row 3: .* 140, but it must lie between"),
+        (changed(GAINS, "certainty_equivalent", 140), "Row 3: .* must be between .* 140"),
         (LOSSES.assign(certainty_equivalent=8), "Row 28: .*negative number"),
         (changed(LIST, "choice", 1), "Row 3: 'choice' must be one of A, B, not 1"),
         (changed(LIST.assign(count=1), "count", -2), "Row 3: 'count' must be .* at least 0"),

@@ -3,11 +3,10 @@
 import argparse
 import json
 import math
-import sys
 from typing import Any
 
 from subrational.cli._table_file import add_file_arguments, read_file
-from subrational.errors import SubrationalError
+from subrational.errors import SubrationalError, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,15 +67,14 @@ def _fit_bandit(options: argparse.Namespace) -> None:
     winners = bandit.winners(fits).to_dict("records")
     for best in winners:
         cell = f"{bandit.describe(best)}: " if best.keys() & bandit.CELL else ""
-        note = f"{cell}{best['model']} has the lowest BIC."
-        if bounded := bandit.at_bounds(best["model"], bandit.Parameters.of(best)):
-            note += f" On a bound: {', '.join(bounded)}."
+        remark = f"{cell}{best['model']} has the lowest BIC."
+        if bounded := bandit.MODELS[best["model"]].at_bounds(bandit.Parameters.of(best)):
+            remark += f" On a bound: {', '.join(bounded)}."
         if best["starts_near_best"] < 2:
-            note += " Only one search reached this fit, so try more --starts."
-        print(f"subrational: {note}", file=sys.stderr)
+            remark += " Only one search reached this fit, so try more --starts."
+        note(remark)
     if options.model is None and len(fits) < len(winners) * len(bandit.MODELS):
-        note = "Where a cell's choices are all in one phase, models with two betas were left out."
-        print(f"subrational: {note}", file=sys.stderr)
+        note("Where a cell's choices are all in one phase, models with two betas were left out.")
     if options.json:
         print(json.dumps(fits.to_dict("records"), indent=2, allow_nan=False, default=str))
     else:
@@ -168,8 +166,8 @@ def _fit_prospect(options: argparse.Namespace) -> None:
         interval = "" if math.isnan(found.low) else f"{found.low:.3f} to {found.high:.3f}"
         status = f"{found.status}. {found.note}" if found.note else found.status
         print(f"{name:8}{value:10}{interval:18}{status}")
-    for note in fit.notes:
-        print(f"\n{note}")
+    for remark in fit.notes:
+        print(f"\n{remark}")
 
 
 def _number(flag: str, text: str) -> float:

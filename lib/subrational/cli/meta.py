@@ -4,14 +4,10 @@ import argparse
 import json
 from io import BytesIO, StringIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from subrational._files import checked_output, write_whole
 from subrational.cli._table_file import add_file_arguments, read_file
 from subrational.errors import check_choice
-
-if TYPE_CHECKING:
-    from subrational.fitting.meta import MetaAnalysis
 
 _PICTURES = (".svg", ".png", ".pdf")
 # Ends every picture, so that a later run replaces only its own. Viewers of all three kinds skip it.
@@ -63,26 +59,4 @@ def run(options: argparse.Namespace) -> None:
         result.forest().save(drawn, format=kind)
         content = drawn.getvalue().encode() if isinstance(drawn, StringIO) else drawn.getvalue()
         write_whole(picture, content + _SIGNATURE)
-    print(json.dumps(result.to_dict(), indent=2) if options.json else _report(result))
-
-
-def _report(result: "MetaAnalysis") -> str:
-    nested, moderated = result.levels == 3, len(result.coefficients) > 1
-    studies = f" in {result.studies} studies" if nested else ""
-    where = ", at the moderators' means" if moderated else ""
-    parts = " ({0.tau2_between:.4g} between studies, {0.tau2_within:.4g} within)" if nested else ""
-    lines = [
-        f"{result.estimates} estimates{studies}, {result.levels} levels, {result.method.upper()}",
-        "",
-        f"estimate    {result.estimate:.4g} (se {result.se:.4g}){where}",
-        f"interval    {result.low:.4g} to {result.high:.4g}",
-        f"prediction  {result.prediction[0]:.4g} to {result.prediction[1]:.4g}",
-        f"tau2        {result.tau2:.4g}{parts.format(result)}",
-        f"I2          {result.i2:.1f}%",
-        f"Q           {result.q:.4g} (p = {result.q_p:.2g})",
-    ]
-    if moderated:
-        # A term holds the file's own text, which must not reach a terminal as control codes.
-        table = result.coefficients.replace({"term": r"[\x00-\x1f\x7f-\x9f]"}, "?", regex=True)
-        lines += ["", table.to_string(index=False, float_format="{:.4g}".format)]
-    return "\n".join([*lines, *(f"\n{note}" for note in result.notes)])
+    print(json.dumps(result.to_dict(), indent=2) if options.json else result)

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.tables import number_column, place
+from subrational.tables import number_column, refuse
 
 Array = NDArray[np.float64]
 
@@ -21,21 +21,10 @@ def check_table(table: pd.DataFrame) -> None:
         raise SubrationalError(f"Expected a pandas DataFrame, not {type(table).__name__}.")
 
 
-def refuse(table: pd.DataFrame, wrong: ArrayLike, name: str, rule: str) -> None:
-    """Stop if a row is `wrong`: show the first such row's cell in `name`, and the `rule` broken."""
-    if len(rows := np.flatnonzero(wrong)):
-        (value,) = table[name].iloc[rows[:1]].tolist()
-        shown = "empty" if pd.isna(value) else repr(value)
-        others = f" {len(rows) - 1} more rows have this fault." if len(rows) > 1 else ""
-        raise SubrationalError(
-            f"{place(table, table.index[rows[0]])}: {name!r} is {shown}, but {rule}.{others}"
-        )
-
-
 def numbers(table: pd.DataFrame, name: str, *bounds: float, **rules: bool) -> Array:
     """`tables.number_column`, which also refuses what would overflow in a fit."""
     found = number_column(table, name, *bounds, **rules).to_numpy(dtype=float)
-    refuse(table, np.abs(found) > LARGEST, name, "that is too extreme to compute with")
+    refuse(table, name, np.abs(found) > LARGEST, "small enough to compute with")
     return found
 
 

@@ -88,16 +88,16 @@ def test_without_a_transfer_test_only_models_with_one_beta_are_fitted(trials):
 @pytest.mark.parametrize(
     ("column", "value", "message"),
     [
-        ("choice_idx", 2, "is 2, but it must be a position among the machines offered"),
+        ("choice_idx", 2, "must be a position on offer, .* not 2"),
         ("choice_idx", -1, "whole number from 0, or -99"),
         ("choice_idx", 0.5, "whole number from 0, or -99"),
-        ("left_index", -99, "needs a left and a right machine"),
-        ("left_outcome", None, "is empty, but training needs"),
+        ("left_index", -99, "must be a machine in every trial, not -99"),
+        ("left_outcome", None, "must be a payout in a training trial, not empty"),
         ("left_outcome", "lots", "must be a number, not 'lots'"),
         ("right_outcome", np.inf, "must be a number"),
         ("id", None, "no value for 'id'"),
         ("context", None, "no value for 'context'"),
-        ("trial", 2, "already reached that trial"),
+        ("trial", 2, "above the run's previous trial, not 2"),
     ],
 )
 def test_an_impossible_value_is_named_with_its_row(trials, column, value, message):
@@ -118,9 +118,9 @@ def test_an_impossible_value_is_named_with_its_row(trials, column, value, messag
         (lambda t: t.assign(left_outcome=1, right_outcome=1), "no training payouts that differ"),
         (lambda t: t[t["context"] == 99], "no training payouts that differ"),
         (lambda t: t.assign(choice_idx=0), "always chooses the same listed position"),
-        (lambda t: t.sort_values(["id", "trial"]), "transfer test has already begun"),
+        (lambda t: t.sort_values(["id", "trial"]), "transfer test has begun"),
         (lambda t: pd.concat([t, t]), "give each run its own id"),
-        (lambda t: t.assign(subjID=t["trial"] // 30), "began with another. .* model=subjid"),
+        (lambda t: t.assign(subjID=t["trial"] // 30), "same throughout a run.* model=subjid"),
         (lambda t: t.to_dict(), "Expected a pandas DataFrame"),
     ],
 )

@@ -55,7 +55,7 @@ def test_the_interval_is_students():
 
 
 def test_the_wrong_task_or_a_senseless_learner_is_refused():
-    with pytest.raises(SubrationalError, match="machines are 0 to 3"):
+    with pytest.raises(SubrationalError, match="machines, 0 to 3"):
         bandit.score(chosen_by(3, TASKS[3].means), 2)
     with pytest.raises(SubrationalError, match="omega must be a number from 0 to 1"):
         bandit.simulate(3, bandit.Parameters(omega=2))

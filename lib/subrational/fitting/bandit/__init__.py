@@ -1,6 +1,6 @@
 """Relative-value learning in bandit tasks: measure the bias, simulate it, and fit models of it."""
 
-from subrational.fitting.bandit._fit import fit, negative_log_likelihood, winners
+from subrational.fitting.bandit._fit import fit, negative_log_likelihood, predict, recover, winners
 from subrational.fitting.bandit._measures import (
     EXCESS,
     MEASURES,
@@ -11,8 +11,7 @@ from subrational.fitting.bandit._measures import (
     score_choices,
     transfer_choices,
 )
-from subrational.fitting.bandit._models import MODELS, OUTCOME_RANGES, Parameters, at_bounds
-from subrational.fitting.bandit._simulate import predict, recover, simulate
+from subrational.fitting.bandit._models import MODELS, OUTCOME_RANGES, Parameters, simulate
 from subrational.fitting.bandit._trials import CELL, COLUMNS, describe, from_recording, read_trials
 
 __all__ = [

@@ -1,14 +1,20 @@
-"""Fits the cognitive models to a table of trials, cell by cell."""
+"""Fits the cognitive models to a table of trials, cell by cell, and checks fits by playing them."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
+from subrational.envs.bandit import Task
 from subrational.errors import SubrationalError, check_choice, check_whole
-from subrational.fitting.bandit._models import MODELS, OutcomeRange, Parameters, checked
+from subrational.fitting.bandit._measures import MEASURES, score
+from subrational.fitting.bandit._models import MODELS, OutcomeRange, Parameters, checked, simulate
 from subrational.fitting.bandit._trials import CELL, TrialGroup, describe, read_trials
 
 _FEWEST_CHOICES = 20
+# Where made-up learners are drawn from. Untied pairs do not overlap and omega stays clear of 0,
+# since a model is no different from a simpler one where its extra parameter has no effect.
+_DRAWN_FROM = Parameters(0.35, 0.05, 8, 3, 0, 0.1), Parameters(0.8, 0.25, 16, 6, 1.5, 0.6)
 
 
 def fit(
@@ -36,7 +42,6 @@ def fit(
         jobs: how many cells to fit at once, or -1 for one per core. By default one, unless
             `joblib.parallel_config` says otherwise, which is how a Dask cluster takes the work.
 
-    >>> from subrational.fitting.bandit import simulate
     >>> fits = fit(simulate(3, Parameters(omega=0.25)), ["ABS", "REL"])
     >>> winners(fits)["model"].item()
     'REL'
@@ -72,6 +77,44 @@ def negative_log_likelihood(
 
     cells = read_trials(trials).cells(outcome_range)
     return sum(nll_and_gradient(checked(parameters), cell)[0] for cell in cells)
+
+
+def recover(
+    task: int | Task, model: str, learners: int, *, runs: int = 30, seed: int = 0
+) -> pd.DataFrame:
+    """Make up learners of one `model`, simulate each, and fit all eight models to its choices.
+
+    Returns:
+        Per `learner` and `parameter`: its `true` value, the value `fitted` by the `generating`
+        model, and the `winner` by BIC.
+    """
+    ties = MODELS[check_choice("cognitive model", model, MODELS)].ties
+    rng = np.random.default_rng([check_whole("seed", seed), list(MODELS).index(model)])
+    rows = []
+    for learner in range(check_whole("learners", learners, 1)):
+        true = Parameters(*(ties @ rng.uniform(*_DRAWN_FROM)[ties.argmax(axis=0)]))
+        trials = simulate(task, true, runs, seed=int(rng.integers(2**32)))
+        # Simulated payouts are all real, however rare. And choices made by the model itself have
+        # one clear optimum, so few starts are enough.
+        paid = read_trials(trials).payouts
+        fits = fit(trials, outcome_range=(np.nanmin(paid), np.nanmax(paid)), starts=2)
+        fitted, winner = fits.set_index("model").loc[model], winners(fits)["model"].item()
+        rows += [
+            (model, learner, winner, *pair, fitted[pair[0]]) for pair in true._asdict().items()
+        ]
+    columns = ["generating", "learner", "winner", "parameter", "true", "fitted"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def predict(fits: pd.DataFrame, runs: int = 100, *, seed: int = 0) -> pd.DataFrame:
+    """Play each row of `fits` through fresh runs of its `task`, adding a column per measure."""
+    check_choice("column", "task", fits.columns)
+    means = []
+    for place, row in enumerate(fits.to_dict("records")):
+        scale, own_seed = row.get("outcome_range", "cell"), seed * len(fits) + place
+        trials = simulate(row["task"], Parameters.of(row), runs, seed=own_seed, outcome_range=scale)
+        means.append(score(trials, row["task"]).groupby("measure")["value"].mean())
+    return fits.assign(**{name: [mean[name] for mean in means] for name in MEASURES})
 
 
 def _usable(models: Sequence[str] | None, cell: TrialGroup) -> list[str]:

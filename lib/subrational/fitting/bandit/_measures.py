@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from subrational.envs.bandit import ABSENT, Task, get_task
 from subrational.errors import SubrationalError, check_choice
-from subrational.fitting._rows import Array, refuse
+from subrational.fitting._rows import Array
 from subrational.fitting.bandit._trials import Trials, read_trials
 from subrational.stats import SHARE, t_intervals
+from subrational.tables import refuse
 
 MEASURES = ("training accuracy", "transfer accuracy", "relative choice rate")
 # The relative choice rate, less a payout maximiser's on the same pairs.
@@ -88,7 +89,7 @@ def _of_one_task(trials: pd.DataFrame, task: int | Task) -> Trials:
         raise SubrationalError("These trials come from several tasks. Score one task at a time.")
     for name in read.table.filter(regex="^(left|middle|right)_index$"):
         unknown = pd.to_numeric(read.table[name]) >= count
-        refuse(read.table, unknown, str(name), f"the task's machines are 0 to {count - 1}")
+        refuse(read.table, str(name), unknown, f"one of the task's machines, 0 to {count - 1}")
     return read
 
 

@@ -8,8 +8,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from subrational.errors import SubrationalError, check_choice, check_number
+from subrational.envs.bandit import Task, get_task
+from subrational.errors import SubrationalError, check_choice, check_number, check_whole
 from subrational.fitting._rows import Array
 
 OUTCOME_RANGES = ("cell", "run")
@@ -74,6 +76,11 @@ class LearningModel(NamedTuple):
         """Whether this is `other` with one more parameter set free."""
         return self.size == other.size + 1 and all(np.greater_equal(self, other))
 
+    def at_bounds(self, parameters: Parameters) -> list[str]:
+        """The free parameters that a fit left on a bound, where the data may want to go further."""
+        bounded = np.isclose([LOWEST, HIGHEST], parameters, rtol=1e-4, atol=1e-6).any(axis=0)
+        return np.array(Parameters._fields)[bounded & self.ties.any(axis=1)].tolist()
+
 
 # In the authors' order, in which every model comes after those that it extends.
 MODELS = {
@@ -86,13 +93,6 @@ MODELS = {
         ("-full", True, True),
     )
 }
-
-
-def at_bounds(model: str, parameters: Parameters) -> list[str]:
-    """The free parameters that a fit left on a bound, where the data may want to go further."""
-    bounded = np.isclose([LOWEST, HIGHEST], parameters, rtol=1e-4, atol=1e-6).any(axis=0)
-    free = MODELS[model].ties.any(axis=1)
-    return [Parameters._fields[place] for place in np.flatnonzero(bounded & free)]
 
 
 def read_range(outcome_range: OutcomeRange) -> tuple[bool, tuple[float, float] | None]:
@@ -125,3 +125,48 @@ def scaled_outcomes(payouts: Array, outcome_range: OutcomeRange) -> tuple[Array,
 
 def _scaled(payouts: Array, low: Any, high: Any, if_equal: float | Array) -> Array:
     return np.where(high > low, (payouts - low) / np.where(high > low, high - low, 1), if_equal)
+
+
+def simulate(
+    task: int | Task,
+    parameters: Parameters,
+    runs: int = 30,
+    *,
+    seed: int = 0,
+    outcome_range: OutcomeRange = "cell",
+) -> pd.DataFrame:
+    """The trials of a learner with `parameters`, in the columns that `fit` and `score` read.
+
+    Args:
+        task: one of the study's tasks, from 1 to 5, or your own.
+        runs: how many times the learner plays it, each from the start.
+        outcome_range: what payouts are scaled by, as in `fit`.
+
+    >>> trials = simulate(3, Parameters(omega=0.25), runs=2)
+    >>> trials.groupby("id").size().tolist()
+    [88, 88]
+    """
+    rng = np.random.default_rng(check_whole("seed", seed))
+    schedule = get_task(task).draw(runs, rng)
+    alpha_con, alpha_dis, beta_train, beta_transfer, bias_first, omega = checked(parameters)
+    runs, trials, width = schedule.options.shape
+    absolute, relative = scaled_outcomes(schedule.payouts[:, : schedule.training], outcome_range)
+    outcomes = np.nan_to_num((1 - omega) * absolute + omega * relative)
+
+    # The largest of log odds plus Gumbel noise is a draw from their softmax.
+    pulls = np.where(schedule.options >= 0, rng.gumbel(size=(runs, trials, width)), -np.inf)
+    pulls[..., 0] += bias_first
+    # An empty position points at a spare last column, which no choice reads.
+    options = np.maximum(schedule.options, -1)
+    values = np.full((runs, options.max() + 2), 0.5)
+    run, choices = np.arange(runs)[:, None], np.empty((runs, trials), dtype=np.int64)
+    for trial in range(trials):
+        offered = values[run, options[:, trial]]
+        training = trial < schedule.training
+        beta = beta_train if training else beta_transfer
+        choices[:, trial] = (beta * offered + pulls[:, trial]).argmax(axis=1)
+        if training:
+            surprise = outcomes[:, trial] - offered
+            confirms = (np.arange(width) == choices[:, [trial]]) == (surprise >= 0)
+            values[run, options[:, trial]] += np.where(confirms, alpha_con, alpha_dis) * surprise
+    return schedule.table(choices)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from subrational.envs.bandit import ABSENT, SLOTS, TRANSFER
 from subrational.errors import SubrationalError, note
-from subrational.fitting._rows import Array, check_table, numbers, refuse
+from subrational.fitting._rows import Array, check_table, numbers
 from subrational.fitting.bandit._models import OutcomeRange, read_range, scaled_outcomes
-from subrational.tables import label_column, person_columns, place, require_columns
+from subrational.tables import label_column, person_columns, place, refuse, require_columns
 
 _SHOWN = ["trial", "context", *(f"{s}_{part}" for s in SLOTS for part in ("index", "outcome"))]
 COLUMNS = ["task", "model", "condition", "id", *_SHOWN, "choice_idx"]
@@ -130,17 +130,16 @@ def read_trials(table: pd.DataFrame) -> Trials:
     for position, slot in enumerate(SLOTS):
         offered = options[:, position] >= 0
         if slot != "middle":
-            refuse(table, ~offered, f"{slot}_index", "a trial needs a left and a right machine")
+            refuse(table, f"{slot}_index", ~offered, "a machine in every trial")
         repeated = offered & (options[:, :position] == options[:, [position]]).any(axis=1)
-        refuse(table, repeated, f"{slot}_index", "that machine is already on offer in this trial")
+        refuse(table, f"{slot}_index", repeated, "a machine that is not already on offer")
         unseen = offered & ~transfer & np.isnan(payouts[:, position])
-        refuse(table, unseen, f"{slot}_outcome", "training needs every offered machine's payout")
+        refuse(table, f"{slot}_outcome", unseen, "a payout in a training trial")
     payouts[(options < 0) | transfer[:, None]] = np.nan
     # With no middle machine, position 1 is the right-hand one.
     two = options[:, 1] < 0
     options[two], payouts[two] = options[two][:, [0, 2, 1]], payouts[two][:, [0, 2, 1]]
-    rule = "it must be a position among the machines offered, counted from 0, or -99 for no choice"
-    refuse(table, choice >= 3 - two, "choice_idx", rule)
+    refuse(table, "choice_idx", choice >= 3 - two, "a position on offer, from 0, or -99 for none")
 
     named = {new: old for new, old in zip([*CELL, "id"], COLUMNS[:4], strict=True) if old in table}
     labels = pd.DataFrame({new: label_column(table, old).to_numpy() for new, old in named.items()})
@@ -196,8 +195,7 @@ def _missed(table: pd.DataFrame, chose: NDArray, offered: NDArray, payouts: Arra
 def _codes(table: pd.DataFrame, name: str) -> NDArray[np.int64]:
     codes = np.nan_to_num(numbers(table, name, optional=True), nan=ABSENT)
     whole = (codes >= 0) & (codes < 2**53) & (codes == np.floor(codes))
-    rule = "it must be a whole number from 0, or -99 for none"
-    refuse(table, ~whole & (codes != ABSENT), name, rule)
+    refuse(table, name, ~whole & (codes != ABSENT), "a whole number from 0, or -99 for none")
     return codes.astype(np.int64)
 
 
@@ -207,15 +205,14 @@ def _groups(labels: pd.DataFrame) -> NDArray[np.int64]:
 
 def _check_runs(table: pd.DataFrame, run: NDArray[np.int64], transfer: NDArray[np.bool_]) -> None:
     """Learning depends on order, so a sorted or doubled table must not pass for the real one."""
-    advice = "Keep each run's rows in the order played, and give each run its own id"
+    advice = "Keep each run's rows in the order played, and give each run its own id."
     late = ~transfer & pd.Series(transfer).groupby(run).cummax()
-    refuse(table, late, "context", f"this run's transfer test has already begun. {advice}")
+    refuse(table, "context", late, "99 once the run's transfer test has begun", advice)
     if "trial" in table:
         steps = pd.Series(numbers(table, "trial", optional=True)).groupby(run).diff()
-        rule = f"this run has already reached that trial. {advice}"
-        refuse(table, ~transfer & (steps <= 0), "trial", rule)
+        refuse(table, "trial", ~transfer & (steps <= 0), "above the run's previous trial", advice)
     for name in person_columns(table.columns):
         people = pd.Series(pd.factorize(table[name])[0])
         other = (people >= 0) & (people != people.groupby(run).transform("first"))
-        rule = f"its run began with another. Pass --column model={name}, or give each its own id"
-        refuse(table, other, name, rule)
+        advice = f"Pass --column model={name}, or give each person's runs their own ids."
+        refuse(table, name, other, "the same throughout a run", advice)

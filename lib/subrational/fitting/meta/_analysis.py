@@ -2,21 +2,175 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc, stdtr
 
-from subrational.errors import SubrationalError, check_choice, check_flag
-from subrational.fitting._rows import Array, check_table, numbers
-from subrational.fitting.meta import _table
-from subrational.fitting.meta._result import MetaAnalysis, Regression
+from subrational.errors import SubrationalError, check_choice, check_flag, check_number
+from subrational.fitting._rows import Array
+from subrational.fitting.meta._table import design_matrix, read_estimates
 from subrational.stats import t_margin
-from subrational.tables import place
+
+if TYPE_CHECKING:
+    import altair as alt
 
 _FEW_STUDIES = 10
+_MOST_DRAWN = 1000
+
+
+class Pooled(NamedTuple):
+    """A pooled figure, its standard error and its 95% interval."""
+
+    estimate: float
+    se: float
+    low: float
+    high: float
+
+
+class MetaAnalysis:
+    """What `meta_analysis` finds. It prints as `subrational meta` does.
+
+    Attributes:
+        estimate, se, low, high: the pooled figure. With moderators it is at their means, and the
+            variances below are what they leave unexplained.
+        tau2: the variance of true effects. In three levels it is the sum of `tau2_between` and
+            `tau2_within` studies, which are None in two.
+        q, q_p: Cochran's test that `tau2` is zero.
+        i2: `tau2` as a percentage of itself plus a typical sampling variance.
+        prediction: where 95% of new true effects should lie.
+        estimates, studies, levels: how many there are of each.
+        rows: each estimate's `label, estimate, low, high` and its `weight` in the pooled one.
+    """
+
+    def __init__(
+        self, rows: pd.DataFrame, moderators: pd.DataFrame, method: str, small_sample: bool
+    ) -> None:
+        design = design_matrix(moderators)
+        # Copies, since np.bincount would copy a read-only view of the table at every call.
+        y, v, study = (np.array(rows[name]) for name in ("estimate", "variance", "study"))
+        self.estimates, self.studies, self.method = len(rows), int(study.max()) + 1, method
+        terms, nested = len(design.columns), self.studies < self.estimates
+        self.levels = 3 if nested else 2
+
+        # Centred and scaled, so that neither the unit nor a column of years upsets the fit.
+        unit, centre = float(np.sqrt(np.median(v))), float(np.median(y))
+        self._moderators, self._rescale = moderators, _standardiser(design)
+        sample = _Sample((y - centre) / unit, v / unit**2, design.to_numpy() @ self._rescale, study)
+        if nested:
+            _check_nesting(sample, method)
+        self.q, typical = sample.heterogeneity()
+        self.q_p = float(chdtrc(len(rows) - terms, self.q))
+        if method == "reml":
+            between, within = sample.reml_variances(nested)
+        else:
+            between, within = 0.0, typical * max(self.q / (len(rows) - terms) - 1, 0)
+        self.tau2 = (between + within) * unit**2
+        self.tau2_between = between * unit**2 if nested else None
+        self.tau2_within = within * unit**2 if nested else None
+        self.i2 = 100 * (between + within) / (between + within + typical)
+
+        slopes, covariance, _, _ = sample.regress(between, within)
+        self._slopes = unit * slopes + centre * np.eye(terms)[0]
+        self._covariance = unit**2 * covariance
+        self._freedom = max(self.studies - terms, 1) if small_sample else np.inf
+        self.estimate, self.se, self.low, self.high = self.at()
+        reach = float(t_margin(np.sqrt(self.se**2 + self.tau2), self._freedom))
+        self.prediction = (self.estimate - reach, self.estimate + reach)
+        weights = sample.weigh(sample.x, between, within)[0] @ covariance[0]
+        self.rows = rows[["label", "estimate", "low", "high"]].assign(weight=weights)
+        few = f"With {self.studies} studies, normal intervals tend to be too narrow"
+        narrow = self.studies < _FEW_STUDIES and not small_sample
+        self.notes = (f"{few}; try --small-sample.",) if narrow else ()
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A row for each `term`, with its `estimate, se, low, high, p`."""
+        found = pd.DataFrame([self._combine(row) for row in np.eye(len(self._slopes))])
+        found.insert(0, "term", design_matrix(self._moderators).columns)
+        return found.assign(p=2 * stdtr(self._freedom, -abs(found["estimate"] / found["se"])))
+
+    def at(self, /, **moderators: Any) -> Pooled:
+        """The pooled figure at these moderator values, with the others at their means."""
+        if moderators and self._moderators.empty:
+            raise SubrationalError("This analysis has no moderators.")
+        moved = self._moderators.copy()
+        for name, value in moderators.items():
+            if moved[check_choice("moderator", name, moved)].dtype == "category":
+                moved.loc[:, name] = check_choice(name, str(value), moved[name].cat.categories)
+            else:
+                moved[name] = check_number(name, value)
+        return self._combine(design_matrix(moved).mean().to_numpy())
+
+    def _combine(self, design_row: Array) -> Pooled:
+        row = design_row @ self._rescale
+        value, se = float(row @ self._slopes), float(np.sqrt(row @ self._covariance @ row))
+        reach = float(t_margin(se, self._freedom))
+        return Pooled(value, se, value - reach, value + reach)
+
+    def forest(self) -> "alt.LayerChart":
+        """A forest plot: each estimate with its interval and weight, above the pooled one."""
+        import altair as alt
+
+        from subrational.charts import KINDS
+
+        if (count := len(self.rows)) > _MOST_DRAWN:
+            raise SubrationalError(f"A forest plot holds {_MOST_DRAWN:,} rows, not {count:,}.")
+        pooled = {"label": "Pooled", "estimate": self.estimate, "low": self.low, "high": self.high}
+        # Rows are placed by number, so that two with one label stay apart.
+        rows = pd.concat([self.rows, pd.DataFrame([pooled])]).assign(place=range(count + 1))
+        # One vast interval would squeeze the rest to dots, so it may run off the edge.
+        reach = 3 * float((rows["high"] - rows["low"]).median())
+        left = max(rows["low"].min(), min(rows["estimate"].min() - reach, self.low))
+        right = min(rows["high"].max(), max(rows["estimate"].max() + reach, self.high))
+        scale = alt.Scale(domain=[float(left), float(right)], zero=False, clamp=True)
+        x = alt.X("estimate:Q", title="Estimate and 95% interval", scale=scale).axis(tickCount=6)
+        base = alt.Chart(rows).encode(alt.Y("place:O", axis=None))
+        total = base.transform_filter(alt.datum.place == count)
+        weights = alt.Size("weight:Q", legend=None, scale={"range": [15, 150], "clamp": True})
+        layers = [
+            alt.Chart(rows.tail(1)).mark_rule(color=KINDS["theory"], strokeDash=[4, 3]).encode(x),
+            base.mark_rule(color=KINDS["theory"]).encode(x="low:Q", x2="high:Q"),
+            base.transform_filter(alt.datum.place < count)
+            .mark_square(color=KINDS["archive"], opacity=1)
+            .encode(x, size=weights, tooltip=["label", "estimate", "low", "high", "weight"]),
+            total.mark_point(shape="diamond", size=200, color=KINDS["people"]).encode(x),
+            base.mark_text(align="right", dx=-8, limit=260).encode(x=alt.value(0), text="label:N"),
+        ]
+        return alt.LayerChart(layer=layers).properties(width=380, height=alt.Step(18))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `subrational meta --json` prints."""
+        names = ["estimate", "se", "low", "high", "tau2"]
+        names += ["tau2_between", "tau2_within"] if self.levels == 3 else []
+        names += ["q", "q_p", "i2", "prediction", "estimates", "studies", "levels", "method"]
+        found = {name: getattr(self, name) for name in names}
+        if not self._moderators.empty:
+            found["coefficients"] = self.coefficients.to_dict("records")
+        return {**found, "notes": list(self.notes)}
+
+    def __repr__(self) -> str:
+        studies = parts = ""
+        if self.levels == 3:
+            studies = f" in {self.studies} studies"
+            parts = f" ({self.tau2_between:.4g} between studies, {self.tau2_within:.4g} within)"
+        where = "" if self._moderators.empty else ", at the moderators' means"
+        paragraphs = [
+            f"{self.estimates} estimates{studies}, {self.levels} levels, {self.method.upper()}",
+            f"estimate    {self.estimate:.4g} (se {self.se:.4g}){where}\n"
+            f"interval    {self.low:.4g} to {self.high:.4g}\n"
+            f"prediction  {self.prediction[0]:.4g} to {self.prediction[1]:.4g}\n"
+            f"tau2        {self.tau2:.4g}{parts}\n"
+            f"I2          {self.i2:.1f}%\n"
+            f"Q           {self.q:.4g} (p = {self.q_p:.2g})",
+        ]
+        if not self._moderators.empty:
+            # A term holds the file's own text, which must not reach a terminal as control codes.
+            table = self.coefficients.replace({"term": r"[\x00-\x1f\x7f-\x9f]"}, "?", regex=True)
+            paragraphs.append(table.to_string(index=False, float_format="{:.4g}".format))
+        return "\n\n".join([*paragraphs, *self.notes])
 
 
 def meta_analysis(
@@ -45,58 +199,9 @@ def meta_analysis(
     """
     check_choice("method", method, ("reml", "dl"))
     check_flag("small_sample", small_sample)
-    check_table(table)
-    estimates, variances = numbers(table, "estimate"), _table.read_variances(table)
-    moderators = [moderators] if isinstance(moderators, str) else moderators
-    _table.refuse_summary_rows(table, estimates, variances, moderators)
-    values = _table.read_moderators(table, moderators)
-    design = _table.design_matrix(values)
-    apart = check_flag("independent", independent)
-    study = np.arange(len(table)) if apart else _table.read_studies(table, moderators)
-    (rows, terms), studies = design.shape, int(study.max()) + 1
-    nested = studies < rows
-
-    # Centred and scaled, so that neither the estimates' unit nor a column of years upsets the fit.
-    unit, centre = float(np.sqrt(np.median(variances))), float(np.median(estimates))
-    rescale = _standardiser(design)
-    x = design.to_numpy() @ rescale
-    sample = _Sample((estimates - centre) / unit, variances / unit**2, x, study)
-    if nested:
-        _check_nesting(sample, method)
-    q, typical = sample.heterogeneity()
-    if method == "reml":
-        between, within = sample.reml_variances(nested)
-    else:
-        between, within = 0.0, typical * max(q / (rows - terms) - 1, 0)
-    slopes, covariance, _, _ = sample.regress(between, within)
-    freedom = max(studies - terms, 1) if small_sample else np.inf
-    slopes = unit * slopes + centre * np.eye(terms)[0]
-    regression = Regression(values, rescale, slopes, unit**2 * covariance, freedom)
-
-    pooled, tau2 = regression.at({}), (between + within) * unit**2
-    reach = float(t_margin(np.sqrt(pooled.se**2 + tau2), freedom))
-    coefficients = pd.DataFrame([regression.combine(row) for row in np.eye(terms)])
-    coefficients["p"] = 2 * stdtr(freedom, -abs(coefficients["estimate"] / coefficients["se"]))
-    coefficients.insert(0, "term", design.columns)
-    weights = sample.weigh(x, between, within)[0] @ covariance[0]
-    few = f"With {studies} studies, normal intervals tend to be too narrow; try --small-sample."
-    return MetaAnalysis(
-        *pooled,
-        tau2=tau2,
-        tau2_between=between * unit**2 if nested else None,
-        tau2_within=within * unit**2 if nested else None,
-        q=q,
-        q_p=float(chdtrc(rows - terms, q)),
-        i2=100 * (between + within) / (between + within + typical),
-        prediction=(pooled.estimate - reach, pooled.estimate + reach),
-        estimates=rows,
-        studies=studies,
-        method=method,
-        notes=(few,) if studies < _FEW_STUDIES and not small_sample else (),
-        coefficients=coefficients,
-        rows=_rows(table, estimates, variances).assign(weight=weights),
-        _regression=regression,
-    )
+    check_flag("independent", independent)
+    names = [moderators] if isinstance(moderators, str) else moderators
+    return MetaAnalysis(*read_estimates(table, names, independent), method, small_sample)
 
 
 class _Sample(NamedTuple):
@@ -192,11 +297,3 @@ def _check_nesting(sample: _Sample, method: str) -> None:
             "Too little data for the variance within studies: the moderators account for every "
             "difference within one. Drop a moderator, or pass --independent."
         )
-
-
-def _rows(table: pd.DataFrame, estimates: Array, variances: Array) -> pd.DataFrame:
-    named = table.filter(["label", "study"]).astype(object).fillna("")
-    labels = [place(table, row) for row in table.index] if named.empty else named.iloc[:, 0]
-    reach = t_margin(np.sqrt(variances), np.inf)
-    ends = {"low": estimates - reach, "high": estimates + reach}
-    return pd.DataFrame({"label": list(map(str, labels)), "estimate": estimates, **ends})

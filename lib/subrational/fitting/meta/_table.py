@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.fitting._rows import LARGEST, Array, named_like, numbers, refuse
-from subrational.tables import label_column
+from subrational.fitting._rows import LARGEST, Array, check_table, named_like, numbers
+from subrational.stats import t_margin
+from subrational.tables import label_column, place, refuse
 
 _MOST_COEFFICIENTS = 200
 _MOST_CELLS = 5_000_000
@@ -26,28 +27,44 @@ _SUMMARY = (
 )
 
 
-def read_variances(table: pd.DataFrame) -> Array:
+def read_estimates(
+    table: pd.DataFrame, moderators: Sequence[str], independent: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each row's `label, estimate, variance, low, high` and `study` from 0; and its moderators."""
+    check_table(table)
+    estimates, variances = numbers(table, "estimate"), _variances(table)
+    _refuse_summary_rows(table, estimates, variances, moderators)
+    values = _moderators(table, moderators)
+    study = np.arange(len(table)) if independent else _studies(table, moderators)
+    named = table.filter(["label", "study"]).astype(object).fillna("")
+    labels = [place(table, row) for row in table.index] if named.empty else named.iloc[:, 0]
+    rows = pd.DataFrame({"label": list(map(str, labels)), "estimate": estimates, "study": study})
+    reach = t_margin(np.sqrt(variances), np.inf)
+    return rows.assign(variance=variances, low=estimates - reach, high=estimates + reach), values
+
+
+def _variances(table: pd.DataFrame) -> Array:
     found = {n: numbers(table, n, 0, strict=True) for n in ("se", "variance") if n in table}
     if not found:
         present = ", ".join(map(str, table.columns))
         raise SubrationalError(f"The table has no column 'se' or 'variance', only: {present}.")
     for name, values in found.items():
-        refuse(table, values < 1 / LARGEST, name, "that is too extreme to compute with")
+        refuse(table, name, values < 1 / LARGEST, "large enough to compute with")
     if len(found) == 2:
         differ = np.abs(found["se"] / np.sqrt(found["variance"]) - 1) > _SE_AGREEMENT
-        refuse(table, differ, "variance", "that is not the square of 'se'. Keep one column")
+        refuse(table, "variance", differ, "the square of 'se'", "Keep one of the two columns.")
     return found["variance"] if "variance" in found else found["se"] ** 2
 
 
-def refuse_summary_rows(
+def _refuse_summary_rows(
     table: pd.DataFrame, estimates: Array, variances: Array, moderators: Sequence[str]
 ) -> None:
     """A table copied from a paper often holds its own pooled estimate, which would count twice."""
     for name in dict.fromkeys([table.columns[0], *named_like(table, f"{_STUDY}|label|name")]):
         if name not in moderators:
             pooled = table[name].astype(str).str.fullmatch(_SUMMARY, na=False)
-            rule = "that names a pooled result. Delete the row, or relabel it if it is a study"
-            refuse(table, pooled, name, rule)
+            advice = "That names a pooled result. Delete the row, or relabel it if it is a study."
+            refuse(table, name, pooled, "a study's own", advice)
     # Whatever its label, a last row that is the precision-weighted mean of the others gives itself
     # away. A study of its own would hardly match both their mean and its standard error.
     weights = 1 / variances[:-1]
@@ -57,11 +74,11 @@ def refuse_summary_rows(
             abs(np.sqrt(variances[-1]) / se - 1) < _SE_AGREEMENT
             and abs(estimates[-1] - np.average(estimates[:-1], weights=weights)) < se / 10
         ):
-            rule = "with its error it pools the rows above. Delete it, or move it up if a study"
-            refuse(table.tail(1), [True], "estimate", rule)
+            advice = "With its error it pools the rows above. Delete it, or move it up if a study."
+            refuse(table.tail(1), "estimate", [True], "a study's own", advice)
 
 
-def read_studies(table: pd.DataFrame, moderators: Sequence[str]) -> NDArray[np.intp]:
+def _studies(table: pd.DataFrame, moderators: Sequence[str]) -> NDArray[np.intp]:
     if "study" in table:
         return pd.factorize(label_column(table, "study"))[0]
     # Estimates of one study, taken as independent, would give too narrow an interval.
@@ -76,7 +93,7 @@ def read_studies(table: pd.DataFrame, moderators: Sequence[str]) -> NDArray[np.i
     return np.arange(len(table))
 
 
-def read_moderators(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+def _moderators(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Each moderator as numbers, or as categories in sorted order."""
     found, terms = pd.DataFrame(index=range(len(table))), 1
     for name in names:
@@ -84,10 +101,9 @@ def read_moderators(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
             cause = "is named twice" if name in found else "cannot be a moderator"
             raise SubrationalError(f"{name} {cause}.")
         text = label_column(table, name).astype(str)
-        is_text = pd.to_numeric(text, errors="coerce").isna()
-        as_levels = is_text.all() or isinstance(table[name].dtype, pd.CategoricalDtype)
-        # One slip of the keyboard would otherwise turn a slope into a level for every value.
-        refuse(table, is_text & (not as_levels), name, "it is a number elsewhere")
+        # A column with any number in it must be all numbers. Otherwise one slip of the keyboard
+        # would turn a slope into a level for every value.
+        as_levels = table[name].dtype == "category" or pd.to_numeric(text, "coerce").isna().all()
         found[name] = pd.Categorical(text) if as_levels else numbers(table, name)
         if found[name].nunique() == 1:
             raise SubrationalError(f"The moderator {name} is {text.iloc[0]!r} on every row.")

@@ -1,15 +1,15 @@
-"""A table of answers, checked and grouped by question."""
+"""A table of answers, checked and grouped by question, and what it shows without a fit."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.fitting._rows import Array, check_table, named_like, numbers, refuse
-from subrational.tables import label_column, person_columns, require_columns
+from subrational.fitting._rows import Array, check_table, named_like, numbers
+from subrational.tables import label_column, person_columns, refuse, require_columns
+from subrational.theory.prospect import ProspectTheory
 
 LOTTERY = ("outcome_1", "outcome_2", "probability")
 COLUMNS = [prefix + name for prefix in ("", "a_", "b_") for name in LOTTERY]
@@ -21,15 +21,15 @@ _LAYOUTS = (
 )
 
 _COUNT = re.compile(r"n([_ ]\w+)?|counts?|weights?|freq(uency)?", re.IGNORECASE)
+_LINEAR = ProspectTheory(1, 1, 1, 1, 1)
 
 
 class TooLittleData(SubrationalError):
     """The table is sound, but holds too few answers to fit."""
 
 
-@dataclass(frozen=True)
 class ProspectAnswers:
-    """Answers to distinct questions.
+    """A checked table, as answers to distinct questions.
 
     Attributes:
         lotteries: by question, its one or two lotteries as best outcome, worst, chance of the best.
@@ -38,20 +38,44 @@ class ProspectAnswers:
         question, answer, count, respondent: by row. A choice is 1 for B and 0 for A.
     """
 
-    lotteries: Array
-    break_even: NDArray[np.bool_]
-    question: NDArray[np.intp]
-    answer: Array
-    count: Array
-    respondent: NDArray[np.intp]
+    def __init__(self, table: pd.DataFrame) -> None:
+        check_table(table)
+        if "choice" in table and "certainty_equivalent" in table:
+            raise SubrationalError("The table has both choice and certainty_equivalent. Keep one.")
+        self.are_choices = "choice" in table or "a_outcome_1" in table
+        prefixes = ("a_", "b_") if self.are_choices else ("",)
+        answered = "choice" if self.are_choices else "certainty_equivalent"
+        try:
+            require_columns(table, [*(p + name for p in prefixes for name in LOTTERY), answered])
+        except SubrationalError as error:
+            raise SubrationalError(f"{error} {_LAYOUTS}") from None
 
-    @property
-    def are_choices(self) -> bool:
-        return self.lotteries.shape[1] == 2
+        lotteries = np.stack([_lottery(table, prefix) for prefix in prefixes], axis=1)
+        best, worst, chance = lotteries[:, 0].T
+        if self.are_choices:
+            answer = (label_column(table, answered, ["A", "B"]) == "B").to_numpy(dtype=float)
+        else:
+            answer = numbers(table, answered)
+            outside = ~np.isclose(answer, answer.clip(worst, best), rtol=1e-9, atol=0)
+            advice = "Write a loss as a negative number."
+            refuse(table, answered, outside, "between its lottery's outcomes", advice)
+        count = _counts(table)
+        names = label_column(table, "respondent") if "respondent" in table else np.zeros(len(table))
+        counted = count > 0
+        if not counted.any():
+            raise TooLittleData("Too little data: the table holds no answer.")
 
-    @property
-    def respondents(self) -> int:
-        return int(self.respondent.max()) + 1
+        break_even = (answer == 0) & (best > 0) & (worst < 0) & (not self.are_choices)
+        self.answer = np.where(break_even, chance * best, answer)[counted]
+        lotteries[break_even, 0, 0] = 1
+        keys = np.column_stack([lotteries.reshape(len(table), -1), break_even])[counted]
+        distinct, question = np.unique(keys, axis=0, return_inverse=True)
+        self.lotteries = distinct[:, :-1].reshape(len(distinct), len(prefixes), 3)
+        self.break_even = distinct[:, -1] == 1
+        self.question, self.count = question.ravel(), count[counted]
+        # Sorted, so that the order of the rows does not change which respondents are drawn.
+        people, self.respondent = np.unique(np.asarray(names, str)[counted], return_inverse=True)
+        self.respondents = len(people)
 
     def totals(self, draws: NDArray | None) -> tuple[Array, Array]:
         """Each question's number of answers and their mean, for each row of respondent weights."""
@@ -61,49 +85,6 @@ class ProspectAnswers:
         cells = (self.respondent, self.question)
         counts, sums = (draws @ csr_array((self.count * x, cells)) for x in (1, self.answer))
         return counts, np.divide(sums, counts, out=np.zeros_like(sums), where=counts > 0)
-
-
-def read_answers(table: pd.DataFrame) -> ProspectAnswers:
-    check_table(table)
-    if "choice" in table and "certainty_equivalent" in table:
-        raise SubrationalError("There are both choice and certainty_equivalent columns. Keep one.")
-    are_choices = "choice" in table or "a_outcome_1" in table
-    prefixes = ("a_", "b_") if are_choices else ("",)
-    columns = [prefix + name for prefix in prefixes for name in LOTTERY]
-    try:
-        require_columns(table, [*columns, "choice" if are_choices else "certainty_equivalent"])
-    except SubrationalError as error:
-        raise SubrationalError(f"{error} {_LAYOUTS}") from None
-
-    lotteries = np.stack([_lottery(table, prefix) for prefix in prefixes], axis=1)
-    best, worst, chance = lotteries[:, 0].T
-    if are_choices:
-        answer = (label_column(table, "choice", ["A", "B"]) == "B").to_numpy(dtype=float)
-    else:
-        answer = numbers(table, "certainty_equivalent")
-        outside = ~np.isclose(answer, answer.clip(worst, best), rtol=1e-9, atol=0)
-        rule = "it must lie between its lottery's outcomes (write a loss as a negative number)"
-        refuse(table, outside, "certainty_equivalent", rule)
-    count = _counts(table)
-    names = label_column(table, "respondent") if "respondent" in table else np.zeros(len(table))
-    counted = count > 0
-    if not counted.any():
-        raise TooLittleData("Too little data: the table holds no answer.")
-
-    break_even = (answer == 0) & (best > 0) & (worst < 0) & (not are_choices)
-    answer = np.where(break_even, chance * best, answer)
-    lotteries[break_even, 0, 0] = 1
-    keys = np.column_stack([lotteries.reshape(len(table), -1), break_even])[counted]
-    distinct, question = np.unique(keys, axis=0, return_inverse=True)
-    return ProspectAnswers(
-        lotteries=distinct[:, :-1].reshape(len(distinct), len(prefixes), 3),
-        break_even=distinct[:, -1] == 1,
-        question=question.ravel(),
-        answer=answer[counted],
-        count=count[counted],
-        # Sorted, so that the order of the rows does not change which respondents are drawn.
-        respondent=np.unique(np.asarray(names).astype(str)[counted], return_inverse=True)[1],
-    )
 
 
 def _lottery(table: pd.DataFrame, prefix: str) -> Array:
@@ -145,3 +126,29 @@ def check_respondents(table: pd.DataFrame) -> None:
                 f"'respondent={name}' to fit them together, or --by '{name}' to fit each apart. To "
                 "take every answer as independent, pass --resamples 0."
             )
+
+
+def loss_aversion_bounds(
+    table: pd.DataFrame, theory: ProspectTheory = _LINEAR
+) -> tuple[float, float]:
+    """The least and the greatest lambda under which no choice in `table` is a mistake.
+
+    The other parameters are those of `theory`; by default money and chances count at face value.
+    Only choices that trade more gain against more loss say anything. An open end is 0 or infinity,
+    and the ends are in the wrong order if no lambda explains every choice.
+    """
+    answers = ProspectAnswers(table)
+    if not answers.are_choices:
+        raise SubrationalError("Bounds on lambda need choices, not certainty equivalents.")
+    best, worst, chance = np.moveaxis(answers.lotteries[answers.question], -1, 0)
+    # What the chosen lottery adds to the other's worth, by its gains alone and by its losses alone.
+    more_gain, more_loss = (
+        np.diff(abs(theory.evaluate(part(best, 0), part(worst, 0), chance)))[:, 0]
+        * (2 * answers.answer - 1)
+        for part in (np.maximum, np.minimum)
+    )
+    more_loss /= theory.loss_aversion
+    took, passed = (more_gain > 0) & (more_loss > 0), (more_gain < 0) & (more_loss < 0)
+    low = (more_gain[passed] / more_loss[passed]).max(initial=0)
+    high = (more_gain[took] / more_loss[took]).min(initial=np.inf)
+    return float(low), float(high)

@@ -1,6 +1,9 @@
 """The fit itself, and the verdict on each parameter."""
 
+import math
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,13 +11,21 @@ from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_flag, check_number, check_whole
 from subrational.fitting._rows import Array
-from subrational.fitting.prospect._answers import TooLittleData, check_respondents, read_answers
-from subrational.fitting.prospect._model import BOUNDS, SENSITIVITY, ProspectModel, Shared
-from subrational.fitting.prospect._result import PARAMETERS, Parameter, ProspectFit
-from subrational.fitting.prospect._search import best_point, profile, resampled
+from subrational.fitting.prospect._answers import ProspectAnswers, TooLittleData, check_respondents
+from subrational.fitting.prospect._likelihood import (
+    BOUNDS,
+    SENSITIVITY,
+    ProspectModel,
+    Shared,
+    best_point,
+    profile,
+    resampled,
+)
 from subrational.stats import t_margin
 from subrational.theory.prospect import WEIGHTINGS, ProspectTheory
 
+PARAMETERS = ("alpha", "beta", "gamma", "delta", "lambda")
+_COLUMNS = ["parameter", "estimate", "low", "high", "status", "note"]
 _FEWEST_RESAMPLES = 100
 _NOT_MONOTONE_BELOW = 0.28
 _WIDEST_RATIO = 3
@@ -23,6 +34,82 @@ _WIDEST_RATIO = 3
 # Around an ordinary minimum they span 5% of the interval; a quarter or more is a plateau.
 _EQUALLY_WELL = 0.0025
 _PLATEAU = 0.25
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter, with its 95% interval. An end that the data leave open is 0 or infinity.
+
+    Attributes:
+        status: `estimated`; `range` if a stretch of values fits equally well, and `value` is its
+            middle; `on_bound` if `value` is the limit of the search; `unidentified`, with no
+            value; or `assumed`, if it was fixed or tied to another.
+        note: why, unless it is estimated.
+    """
+
+    status: str
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    note: str = ""
+
+    @property
+    def identified(self) -> bool:
+        return self.status in ("estimated", "range")
+
+
+@dataclass(frozen=True)
+class ProspectFit:
+    """A fit. Index it by a parameter's name: alpha, beta, gamma, delta or lambda.
+
+    Attributes:
+        method: `certainty_equivalent` or `choice`.
+        theory: one best-fitting agent. Whatever the data do not identify is arbitrary in it.
+        quality: `rmse` in the table's currency, or `log_likelihood`, `mcfadden_r2` (against a coin
+            toss) and `sensitivity` (log odds per unit of value).
+        respondents: how many were resampled; 0 if the intervals treat answers as independent.
+        loose: the fitted parameters whose interval is open, or spans more than a factor of three.
+    """
+
+    method: str
+    parameters: Mapping[str, Parameter]
+    theory: ProspectTheory
+    quality: Mapping[str, float]
+    answers: float
+    respondents: int
+    notes: tuple[str, ...]
+    loose: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> Parameter:
+        return self.parameters[check_choice("parameter", name, self.parameters)]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each parameter: `parameter, estimate, low, high, status, note`."""
+        rows = [(n, p.value, p.low, p.high, p.status, p.note) for n, p in self.parameters.items()]
+        return pd.DataFrame(rows, columns=_COLUMNS)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `subrational fit prospect --json` prints. Only an identified value is a number."""
+        items = self.parameters.items()
+        found = {name: p.value for name, p in items if p.identified}
+        intervals = {
+            name: [end if 0 < end < math.inf else None for end in (p.low, p.high)]
+            for name, p in items
+            if not math.isnan(p.low)
+        }
+        return {
+            "alpha": None,
+            "gamma": None,
+            **found,
+            "intervals": intervals,
+            "status": {name: p.status for name, p in items},
+            "method": self.method,
+            "weighting": self.theory.weighting,
+            "answers": int(self.answers) if self.answers.is_integer() else self.answers,
+            "respondents": self.respondents,
+            **self.quality,
+            "notes": [*(f"{name}: {p.note}" for name, p in items if p.note), *self.notes],
+        }
 
 
 def fit_prospect(
@@ -70,7 +157,7 @@ def fit_prospect(
     if 0 < check_whole("resamples", resamples, 0, 100_000) < _FEWEST_RESAMPLES:
         raise SubrationalError(f"resamples must be 0, or at least {_FEWEST_RESAMPLES}.")
     check_whole("seed", seed)
-    answers = read_answers(table)
+    answers = ProspectAnswers(table)
     if resamples:
         check_respondents(table)
     if not (noise or answers.are_choices):
@@ -162,12 +249,10 @@ def _quality(
     answers = model.answers
     total = float(answers.count.sum())
     if answers.are_choices:
-        at = model.named(point[None])
-        unit = model.stake ** at["alpha" if model.has_gains else "beta"].item()
         quality = {
             "log_likelihood": -least / 2,
             "mcfadden_r2": float(1 - least / (2 * total * np.log(2))),
-            SENSITIVITY: at[SENSITIVITY].item() / unit if SENSITIVITY in model.free else 1.0,
+            SENSITIVITY: model.named(point[None])[SENSITIVITY].item(),
         }
         return quality, t_margin(1, np.inf) ** 2
     errors = answers.answer - model.predict(point[None])[0, answers.question]
