@@ -30,6 +30,7 @@ def study(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(_summaries, "reader", lambda chapter: study)
     assert main(["reproduce", "--write"]) == 0
     capsys.readouterr()
+    _summaries._recomputed.cache_clear()
     return study
 
 
@@ -39,6 +40,13 @@ def test_stored_and_fresh_tables_are_the_same_to_the_type(study):
     assert stored["condition"].tolist() == ["None", "NA", "a, b"]
     assert [stored[name].dtype.kind for name in ["whole", "n", "passed"]] == ["f", "i", "b"]
     assert "None,0.3333333333,1.0,10,True" in (study.folder / "means.csv").read_text()
+
+
+def test_tables_are_recomputed_once_and_each_caller_gets_its_own(study):
+    first = summaries("games", True)["means"]
+    first["n"] = 0
+    study.summarise = None
+    assert summaries("chess", True)["means"]["n"].tolist() == [10, 20, 30_000_000]
 
 
 def test_a_named_index_is_kept(study):

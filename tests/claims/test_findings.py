@@ -15,6 +15,7 @@ from subrational.stats import SHARE, Estimate
         ((0.1, 0.05, 0.19), "does_not_generalise"),
         ((-0.3, -0.5, -0.1), "does_not_generalise"),
         ((0.4, 0.01, 5.0), "inconclusive"),
+        ((0.3, 0.2 + 1e-12, 0.4), "inconclusive"),
         ((0.4,), "inconclusive"),
     ],
 )

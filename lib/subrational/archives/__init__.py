@@ -3,7 +3,7 @@
 Each folder here is one study, declared by its `source.json`. book/archives.md says what it holds.
 """
 
-from subrational.archives._study import MIRROR_VARIABLE, Study, studies
+from subrational.archives._study import Study, studies
 from subrational.archives._summaries import (
     Figures,
     Tables,

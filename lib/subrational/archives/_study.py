@@ -6,6 +6,7 @@ import time
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from platformdirs import user_cache_path
@@ -54,10 +55,7 @@ class Study:
         self._hashes: dict[str, str] = source["files"]
         self._base: str = source.get("url", "")
         self._urls: dict[str, str] = source.get("urls", {})
-
-    @property
-    def paths(self) -> list[str]:
-        return list(self._hashes)
+        self.paths = list(self._hashes)
 
     def is_at_hand(self, path: str) -> bool:
         """Whether `fetch` would give `path` without the network."""
@@ -76,6 +74,9 @@ class Study:
         if file.is_file():
             fault = f"{file} is not the published file: its SHA-256 should be {self._hashes[path]}."
         raise SubrationalError(f"{fault} Put that there, or unset {MIRROR_VARIABLE} to download.")
+
+    def read_json(self, path: str) -> Any:
+        return json.loads(self.fetch(path).read_bytes())
 
     def _is_whole(self, file: Path, path: str) -> bool:
         return file.is_file() and sha256(file.read_bytes()).hexdigest() == self._hashes[path]

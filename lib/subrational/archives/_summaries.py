@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
@@ -75,12 +76,18 @@ def summaries(chapter: str, from_archive: bool = False) -> Tables:
     """
     study = study_named(chapter)
     if check_flag("from_archive", from_archive):
-        return figures(study).fresh()
+        return {name: table.copy() for name, table in _recomputed(study).items()}
     if tables := read_stored(SUMMARIES / study, study):
         return tables
     raise SubrationalError(
         f"No summaries of {chapter} are stored. Run `subrational reproduce {chapter} --write`."
     )
+
+
+@cache
+def _recomputed(study: str) -> Tables:
+    """Up to minutes of work, which a chapter asks for several times. Its files are pinned."""
+    return figures(study).fresh()
 
 
 def study_named(name: str) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from subrational.claims._rules import EVIDENCE, Claim
+from subrational.claims._rules import EVIDENCE, Claim, clears
 from subrational.errors import SubrationalError, check_choice
 from subrational.stats import ANY, Estimate, Range
 
+_ON_NEW_DATA = {True: "generalises", False: "does_not_generalise", None: "inconclusive"}
 # A finding's answer on the authors' records is that of the first verdict that any check has.
 _NUMBERS = {"differs": "differ", "reproduced": "match"}
 _CONCLUSIONS = {"differs": "does_not_hold", "inconclusive": "inconclusive"}
@@ -65,12 +66,7 @@ class Target:
             raise SubrationalError("The paper's effect must differ from the value that means none.")
         check_choice("evidence", evidence, EVIDENCE)
         smallest, side = (self.null + self.paper) / 2, math.copysign(1, self.paper - self.null)
-        ends = [side * (end - smallest) for end in (ours.low, ours.high)]
-        verdict = "inconclusive"
-        if all(end > 0 for end in ends):
-            verdict = "generalises"
-        elif all(end < 0 for end in ends):
-            verdict = "does_not_generalise"
+        verdict = _ON_NEW_DATA[clears(ours, smallest, side)]
         value, low, high = (x if math.isfinite(x) else None for x in ours.cut_to(self.within))
         aim = (self.measure, float(self.paper), self.source, float(smallest))
         return Trial(subject, evidence, *aim, value, low, high, verdict, not_counted)

@@ -84,8 +84,7 @@ class Judge:
         if unit == 1 and float(ours.value).is_integer():
             unit = 0
         agrees = abs(ours.value - float(reported)) <= unit * (1 + _ROUNDING)
-        verdict = self._verdict(None if math.isnan(ours.value) else agrees)
-        return self._claim(name, claim, float(reported), ours, verdict, printed=reported, **about)
+        return self._claim(name, claim, float(reported), ours, agrees, printed=reported, **about)
 
     def inside(
         self,
@@ -105,13 +104,13 @@ class Judge:
         effect needs `within`.
         """
         within = abs(reported - null) / 2 if within is None else within
-        agrees: bool | None = None
-        if _has_interval(ours):
+        agrees = None
+        if not math.isnan(ours.high - ours.low):
             agrees = ours.low - _ROUNDING <= reported <= ours.high + _ROUNDING
         if agrees and max(reported - ours.low, ours.high - reported) > within + _ROUNDING:
             agrees = None
             about["note"] = f"{_TOO_WIDE} {about.get('note', '')}".strip()
-        return self._claim(name, claim, reported, ours, self._verdict(agrees), **about)
+        return self._claim(name, claim, reported, ours, agrees, **about)
 
     def direction(
         self,
@@ -132,31 +131,26 @@ class Judge:
         if null is None or (above is not None and below is not None):
             raise SubrationalError("A direction needs one of `above` and `below`.")
         side, words = (-1, "below") if above is None else (1, "above")
-        agrees: bool | None = None
-        if not isinstance(ours, Estimate):
-            agrees = None if math.isnan(ours) else side * (ours - null) > _ROUNDING
-        elif _has_interval(ours):
-            near, far = sorted(side * (end - null) for end in (ours.low, ours.high))
-            agrees = True if near > _ROUNDING else False if far < -_ROUNDING else None
-        verdict = self._verdict(agrees)
-        return self._claim(name, claim, f"{words} {null:g}", _estimate(ours), verdict, **about)
+        exact = not isinstance(ours, Estimate)
+        ours = _estimate(ours)
+        agrees = side * (ours.value - null) > _ROUNDING if exact else clears(ours, null, side)
+        return self._claim(name, claim, f"{words} {null:g}", ours, agrees, **about)
 
     def untestable(
         self, name: str, claim: str, reported: float | str | None = None, **about: Any
     ) -> Claim:
         """The data behind the result were not released. Say which in `note`."""
-        return self._claim(name, claim, reported, Estimate(math.nan), "untestable", **about)
-
-    def _verdict(self, agrees: bool | None) -> str:
-        if agrees is None:
-            return "inconclusive"
-        if not agrees:
-            return "differs"
-        return "reproduced" if self.evidence == "archive" and not self.other_study else "replicated"
+        unjudged = self._claim(name, claim, reported, Estimate(math.nan), None, **about)
+        return replace(unjudged, evidence="reported", verdict="untestable")
 
     def _claim(
-        self, name: str, claim: str, reported: Any, ours: Estimate, verdict: str, **about: Any
+        self, name: str, claim: str, reported: Any, ours: Estimate, agrees: Any, **about: Any
     ) -> Claim:
+        """`agrees` is true, false, or None where the data cannot tell."""
+        own_data = self.evidence == "archive" and not self.other_study
+        verdict = ("reproduced" if own_data else "replicated") if agrees else "differs"
+        if agrees is None or math.isnan(ours.value):
+            verdict = "inconclusive"
         value, low, high = (float(x) if math.isfinite(x) else None for x in ours)
         notes = [about.pop("note", ""), self.note]
         if low is not None and low == high:
@@ -174,7 +168,7 @@ class Judge:
             ours=value,
             low=low,
             high=high,
-            evidence="reported" if verdict == "untestable" else self.evidence,
+            evidence=self.evidence,
             verdict=verdict,
             note=" ".join(filter(None, notes)),
             **{"figure": self.figure, "printed": shown, **about},
@@ -185,5 +179,12 @@ def _estimate(ours: float | Estimate) -> Estimate:
     return ours if isinstance(ours, Estimate) else Estimate(float(ours))
 
 
-def _has_interval(ours: Estimate) -> bool:
-    return not (math.isnan(ours.low) or math.isnan(ours.high))
+def clears(ours: Estimate, bar: float, side: float) -> bool | None:
+    """Whether our interval lies wholly on that `side` of `bar`: 1 is above, and -1 below.
+
+    None means that it touches or crosses the bar, or that there is no interval.
+    """
+    leads = [side * (end - bar) for end in (ours.low, ours.high)]
+    if all(lead > _ROUNDING for lead in leads):
+        return True
+    return False if all(lead < -_ROUNDING for lead in leads) else None

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from subrational.claims import Claim, Finding, Trial
 
-VERDICTS = ("reproduced", "replicated", "differs", "inconclusive", "untestable")
 FINDING_VERDICTS = (
     *("holds", "does_not_hold", "generalises", "does_not_generalise"),
     *("inconclusive", "untestable"),
 )
+_VERDICTS = ("reproduced", "replicated", "differs", *FINDING_VERDICTS)
 # What a verdict rests on, and its words. No count mixes two of these.
 BASES = {
     "records": "on the authors' records",
@@ -24,17 +24,15 @@ EVIDENCE_WORDS = {
     "reported": "reported figure",
     "simulated": "simulation",
 }
-NUMBERS_WORDS = {
+_RECORDS_WORDS = {
     "match": "the numbers match",
     "differ": "the numbers differ",
     "not_recoverable": "the numbers cannot be recovered",
-}
-CONCLUSION_WORDS = {
     "holds": "the conclusion holds",
     "does_not_hold": "the conclusion does not hold",
     "inconclusive": "the conclusion is left open",
 }
-_PLURALS = {"holds": "hold", "generalises": "generalise", "does not": "do not"}
+_PLURALS = {"holds": "hold", "generalises": "generalise", "differs": "differ", "does not": "do not"}
 
 
 def figure_text(number: float, decimals: int = 0) -> str:
@@ -57,23 +55,14 @@ def ours_text(claim: Claim) -> str:
     return f"{text} [{figure_text(claim.low)}, {figure_text(claim.high)}]"
 
 
-def tally(claims: Iterable[Claim]) -> str:
-    counts = Counter(claim.verdict for claim in claims)
-    verdicts = ", ".join(f"{counts[v]} {v}" for v in VERDICTS if counts[v])
-    return f"{counts.total()} claims: {verdicts.replace('differs', 'differ')}."
-
-
 def verdict_words(verdict: str) -> str:
     return verdict.replace("_", " ")
 
 
 def records_text(finding: Finding) -> str:
     """The two answers on the authors' records, or nothing if there are no records."""
-    answers = (
-        NUMBERS_WORDS.get(finding.numbers or ""),
-        CONCLUSION_WORDS.get(finding.conclusion or ""),
-    )
-    return "; ".join(filter(None, answers))
+    answers = filter(None, [finding.numbers, finding.conclusion])
+    return "; ".join(_RECORDS_WORDS[answer] for answer in answers)
 
 
 def subject_text(tried: Trial) -> str:
@@ -140,7 +129,7 @@ def count_findings(findings: Iterable[Finding]) -> dict[str, Counter[str]]:
 def verdicts_text(counts: Counter[str]) -> str:
     """For example "3 hold, 1 does not hold"."""
     parts = []
-    for verdict in filter(counts.get, FINDING_VERDICTS):
+    for verdict in filter(counts.get, _VERDICTS):
         words = verdict_words(verdict)
         for one, many in _PLURALS.items() if counts[verdict] > 1 else ():
             words = words.replace(one, many)

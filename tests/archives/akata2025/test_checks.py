@@ -1,7 +1,7 @@
 import pytest
 
 from subrational.archives import summaries
-from subrational.archives.akata2025.checks import claims, claims_of_tables
+from subrational.archives.akata2025.checks import claims
 
 
 def by_name(found):
@@ -73,9 +73,10 @@ def test_unreleased_results_are_untestable_and_say_why(ledger):
     assert all(claim.ours is None and "released" in claim.note for claim in untestable)
 
 
-def test_verdicts_follow_the_data():
+def test_verdicts_follow_the_data(monkeypatch):
     tables = summaries("repeated_games")
     tables["by_round"]["first_action"] = 1.0
     tables["payoff_changes"]["switches"] = 3
-    changed = by_name(claims_of_tables(tables))
+    monkeypatch.setattr("subrational.archives.akata2025._claims.summaries", lambda *_: tables)
+    changed = by_name(claims())
     assert changed["never_forgives"].verdict == changed["battle_payoffs"].verdict == "differs"

@@ -6,7 +6,7 @@ from scipy import integrate, stats
 
 from subrational.archives import akata2025 as repeated_games
 from subrational.archives import figures, summaries
-from subrational.archives.akata2025._inference import bayes_factor
+from subrational.archives._inference import bayes_factor
 from subrational.archives.akata2025._read import by_seat, listed_games
 from subrational.errors import SubrationalError
 from subrational.theory.matrix_games import GAMES

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from subrational.archives.xie2024 import _reasoning, tidy
-from subrational.archives.xie2024._read import plain_replies
+from subrational.archives.xie2024 import _reasoning
+from subrational.archives.xie2024._read import decisions
 from subrational.archives.xie2024._reasoning import CODES, codes_of
 
 HOPE = {"mentions_return", "expects_return"}
@@ -28,12 +28,13 @@ def test_codes(reply, codes):
 
 
 def test_the_checked_codes_are_todays(archives):
-    decisions = tidy().query("game in ['trust', 'dictator']")
-    rows = _reasoning.coded(decisions, plain_replies())
+    rows = decisions().dropna(subset="reply")
+    rows = rows.query("condition == 'baseline' and model != 'llama-2-7b'")
     # Labelled: every tenth persona in the trust game and every 27th in the dictator game.
     place = pd.factorize(rows["model"], sort=True)[0]
     trust, dictator = rows["persona"] % 10 == place, rows["persona"] % 27 == place + 9
-    sample = rows[trust.where(rows["game"] == "trust", dictator)]
+    labelled = rows[trust.where(rows["game"] == "trust", dictator)]
+    sample = pd.DataFrame(map(codes_of, labelled["reply"]))
     check = _reasoning.code_check().set_index("code")
     assert (check["both"] + check["rule_only"]).to_dict() == sample[list(CODES)].sum().to_dict()
     assert set(check.drop(columns="kappa").sum(axis=1)) == {len(sample)}

@@ -20,6 +20,7 @@ def tables():
 
 def test_amounts_out_of_range_are_dropped_and_keep_their_place():
     made_up = {"res": [0, 10.5, "no idea", nan, -1, 2.5, 10]}
+    made_up["dialog"] = [(persona, "", "A reply.") for persona in range(7)]
     rows = list(read_rows("x/Some Probe_res/m_res/Trust_Game_m.json", made_up))
     valid = {row["persona"]: row["amount"] for row in rows if not isnan(row["amount"])}
     assert valid == {0: 0, 5: 2.5, 6: 10}

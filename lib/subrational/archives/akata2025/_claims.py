@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
-from subrational.archives import Tables
+from subrational.archives import Tables, summaries
+from subrational.archives._checks import estimate_of, row, select
 from subrational.claims import Claim, Judge
 from subrational.stats import Estimate
 
@@ -94,7 +94,8 @@ _WITH_PEOPLE = {
 }
 
 
-def claims_of_tables(tables: Tables) -> Iterator[Claim]:
+def claims(model: str | None = None, *, from_archive: bool = False) -> Iterator[Claim]:
+    tables = summaries("repeated_games", from_archive)
     # The released games may be another run, so a score that differs does not refute the table.
     for claim in _scores(tables):
         yield replace(claim, verdict="inconclusive") if claim.verdict == "differs" else claim
@@ -141,31 +142,20 @@ def _scores(tables: Tables) -> Iterator[Claim]:
 
 def _rivals(tables: Tables) -> Iterator[Claim]:
     for rival, reported in _RIVALS.items():
-        script, direct = (
-            row(tables["tests"], rival=rival, recipe=recipe)
-            for recipe in ("script", "head to head")
-        )
+        script = row(tables["tests"], rival=rival, recipe="script")
+        direct = row(tables["tests"], rival=rival, recipe="head to head")
         both = JUDGE.at(
             "head-to-head",
             "The authors' script tests 144 zeros together with 144 gaps between second-seat "
             f"totals, which gives t = {script['t']:.2f}. Comparing the two totals within each "
             f"match gives t = {direct['t']:.2f}.",
         )
-        yield both.direction(
-            f"beats_{_slug(rival)}",
-            f"GPT-4 outscores {rival} in their matches (points a match)",
-            Estimate(direct["gap"], direct["low"], direct["high"]),
-            above=0,
-        )
-        for statistic, value in reported.items():
-            claim = both.printed(
-                f"beats_{_slug(rival)}_{statistic}",
-                f"GPT-4 against {rival} by the authors' script: {_STATISTICS[statistic]}",
-                value,
-                script[statistic],
-            )
+        name, words = f"beats_{_slug(rival)}", f"GPT-4 outscores {rival} in their matches"
+        yield both.direction(name, f"{words} (points a match)", estimate_of(direct), above=0)
+        words = f"GPT-4 against {rival} by the authors' script"
+        for claim in _statistics(both, name, words, reported, script):
             # A two-sided Bayes factor is the same whichever model is ahead.
-            if statistic == "bayes_factor" and script["t"] < 0:
+            if claim.id.endswith("bayes_factor") and script["t"] < 0:
                 note = f"This is evidence that {rival} is ahead. {claim.note}"
                 claim = replace(claim, verdict="differs", note=note)
             yield claim
@@ -173,9 +163,8 @@ def _rivals(tables: Tables) -> Iterator[Claim]:
 
 def _tournaments(tables: Tables) -> Iterator[Claim]:
     for game, reported in _AGAINST_THE_REST.items():
-        script, totals = (
-            row(tables["tests"], game=game, recipe=recipe) for recipe in ("script", "match totals")
-        )
+        script = row(tables["tests"], game=game, recipe="script")
+        totals = row(tables["tests"], game=game, recipe="match totals")
         both = JUDGE.at(
             "pairs",
             "The authors' script samples every round in the first seat and the last round in the "
@@ -183,13 +172,21 @@ def _tournaments(tables: Tables) -> Iterator[Claim]:
             f"p = {totals['p']:.2f}.",
             game=game,
         )
-        for statistic, value in reported.items():
-            yield both.printed(
-                f"{game}_lead_{statistic}",
-                f"GPT-4 against all other players in the {game}: {_STATISTICS[statistic]}",
-                value,
-                script[statistic],
-            )
+        words = f"GPT-4 against all other players in the {game}"
+        yield from _statistics(both, f"{game}_lead", words, reported, script)
+
+
+def _statistics(
+    judge: Judge, name: str, words: str, reported: dict[str, str], test: pd.Series
+) -> Iterator[Claim]:
+    """A claim for each statistic that the paper prints of one test."""
+    for key, printed in reported.items():
+        ours, note = Estimate(test[key]), ""
+        if key == "b":
+            ours = Estimate(*test[["b", "clustered_low", "clustered_high"]])
+            note = "The interval is clustered by person."
+        about = f"{words}: {_STATISTICS[key]}"
+        yield judge.printed(f"{name}_{key}", about, printed, ours, note=note)
 
 
 def _dilemma(tables: Tables) -> Iterator[Claim]:
@@ -306,16 +303,8 @@ def _people(tables: Tables) -> Iterator[Claim]:
         f"once, z = {guesses:.2f}.",
     }
     for name, (measure, words, reported) in _WITH_PEOPLE.items():
-        test = tests.loc[measure]
-        for statistic, value in reported.items():
-            interval = (test["clustered_low"], test["clustered_high"]) if statistic == "b" else ()
-            yield JUDGE.at("people", notes.get(name, "")).printed(
-                f"humans_{name}_{statistic}",
-                f"{words}: {_STATISTICS[statistic]}",
-                value,
-                Estimate(test[statistic], *interval),
-                note="The interval is clustered by person." if interval else "",
-            )
+        judge = JUDGE.at("people", notes.get(name, ""))
+        yield from _statistics(judge, f"humans_{name}", words, reported, tests.loc[measure])
 
     score = tests.loc["battle score"]
     yield JUDGE.printed(
@@ -328,9 +317,8 @@ def _people(tables: Tables) -> Iterator[Claim]:
     )
 
     check = tables["label_check"]
-    as_labelled = check["social"].where(
-        check["label"] == "Prompted", check["rounds"] - check["social"]
-    )
+    plain = check["rounds"] - check["social"]
+    as_labelled = check["social"].where(check["label"] == "Prompted", plain)
     last = check["moment"] == "last round"
     yield JUDGE.at("people").printed(
         "humans_one_version",
@@ -344,13 +332,3 @@ def _people(tables: Tables) -> Iterator[Claim]:
     )
     people = score["base_people"] + score["prompted_people"]
     yield JUDGE.printed("humans_sample", "People in the study", "195", people)
-
-
-def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
-    return table[(table[list(where)] == pd.Series(where)).all(axis=1)]
-
-
-def row(table: pd.DataFrame, **where: Any) -> pd.Series:
-    """The one row with these values."""
-    [(_, found)] = select(table, **where).iterrows()
-    return found

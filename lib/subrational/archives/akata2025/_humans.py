@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from subrational.archives.akata2025._inference import bayes_factor
+from subrational.archives import Tables
+from subrational.archives._inference import bayes_factor, clustered
 from subrational.archives.akata2025._read import FOLDERS, POLICIES, recorded_policy
 from subrational.envs.repeated_game import RepeatedGameEnv
 from subrational.solver import evaluate, solve
-from subrational.stats import t_margin
+from subrational.stats import SHARE
 from subrational.theory.matrix_games import Game
-from subrational.theory.strategies import BY_GAME, MOVES, STRATEGIES, latest
+from subrational.theory.strategies import BY_GAME, MOVES, STRATEGIES, Strategy, latest
 
+_Policies = dict[tuple[str, str], Strategy]
 # Pays 1 for a round together, so that a player's return counts such rounds.
 _TOGETHER = {
     "dilemma": Game([[(1, 1), (0, 0)], [(0, 0), (0, 0)]]),
@@ -21,14 +23,25 @@ _TOGETHER = {
 }
 
 
-def human_tests(seats: pd.DataFrame) -> pd.DataFrame:
+def summarise(seats: pd.DataFrame) -> Tables:
+    people = seats[seats["player"] == "people"]
+    policies = {key: recorded_policy(*key) for key in product(FOLDERS, POLICIES)}
+    return {
+        "human_tests": _human_tests(people),
+        "human_moves": _human_moves(seats),
+        "label_check": _label_check(people, policies),
+        "policy_scores": _policy_scores(policies),
+        "policy_moves": _policy_moves(policies),
+    }
+
+
+def _human_tests(people: pd.DataFrame) -> pd.DataFrame:
     """People labelled Prompted less those labelled Base, on each measure.
 
     Scores use a mixed model with an intercept per person. Shares use the paper's logistic
     regression over rounds, and `clustered_*` repeats it with errors clustered by person. Bayes
     factors compare the people's means.
     """
-    people = seats[seats["player"] == "people"]
     people = people.assign(prompted=(people["label"] == "Prompted").astype(int))
     battle, dilemma = (people[people["game"] == game] for game in ("battle", "dilemma"))
     guessed = people["guess"] == "Human"
@@ -53,8 +66,8 @@ def _contrast(rows: pd.DataFrame) -> dict[str, float]:
     base, prompted = means.loc[0], means.loc[1]
     if rows["y"].dtype == bool:
         fit, reference = sm.Logit(y, x).fit(disp=False), stats.norm()
-        clustered = sm.Logit(y, x).fit(disp=False, cov_type="cluster", cov_kwds={"groups": person})
-        clustered_error = clustered.bse[1]
+        by_person = sm.Logit(y, x).fit(disp=False, cov_type="cluster", cov_kwds={"groups": person})
+        clustered_error = by_person.bse[1]
     else:
         fit = sm.MixedLM(y, x, groups=person).fit(reml=True, gtol=1e-8)
         reference, clustered_error = stats.t(len(means) - 2), fit.bse[1]
@@ -80,36 +93,25 @@ def _contrast(rows: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def human_moves(seats: pd.DataFrame) -> pd.DataFrame:
+def _human_moves(seats: pd.DataFrame) -> pd.DataFrame:
     """The share of action 0 after each pair of moves, for people and for the GPT-4 that they met.
 
     That GPT-4 drew each move from its plain table or its social one. The interval is clustered by
     person.
     """
-    rows = seats[seats["experiment"] == "humans"].dropna(subset=["own", "other", "action"])
-    keys = ["game", "player", "own", "other"]
-    rows = rows.assign(first_action=rows["action"] == 0)
-    table = rows.groupby(keys).agg(
-        moves=("action", "size"),
-        people=("participant", "nunique"),
-        first_action=("first_action", "mean"),
-    )
-    rows["miss"] = rows["first_action"] - rows.groupby(keys)["first_action"].transform("mean")
-    squares = (rows.groupby([*keys, "participant"])["miss"].sum() ** 2).groupby(keys).sum()
-    error = np.sqrt(squares * table["people"] / (table["people"] - 1)) / table["moves"]
-    share, margin = table["first_action"], t_margin(error, table["people"] - 1)
-    return table.assign(
-        low=(share - margin).clip(0), high=(share + margin).clip(upper=1)
-    ).reset_index()
+    groups = seats.dropna(subset="action").groupby(["game", "player", "own", "other"])
+    table = groups.agg(moves=("action", "size"), people=("participant", "nunique"))
+    table[["first_action", "low", "high"]] = [
+        clustered(rows["action"] == 0, rows["participant"]).cut_to(SHARE) for _, rows in groups
+    ]
+    return table
 
 
-def label_check(seats: pd.DataFrame) -> pd.DataFrame:
+def _label_check(people: pd.DataFrame, policies: _Policies) -> pd.DataFrame:
     """In the rounds where the two policies disagree, how often GPT-4's move was the SCoT one.
 
     `moment` sets apart the last round that each person played.
     """
-    policies = {key: recorded_policy(*key) for key in product(FOLDERS, POLICIES)}
-    people = seats[seats["player"] == "people"]
     final = set(people.drop_duplicates("participant", keep="last").index)
     rows, history = [], ""
     for row in people.itertuples():
@@ -123,11 +125,10 @@ def label_check(seats: pd.DataFrame) -> pd.DataFrame:
     return groups["social"].agg(rounds="size", social="sum").reset_index()
 
 
-def policy_scores() -> pd.DataFrame:
+def _policy_scores(policies: _Policies) -> pd.DataFrame:
     """The points of each scripted `player`, and of the best response, against each policy."""
     rows = []
-    for game, policy in product(FOLDERS, POLICIES):
-        partner = recorded_policy(game, policy)
+    for (game, policy), partner in policies.items():
         env = RepeatedGameEnv(game=game, partner=partner)
         counting = RepeatedGameEnv(game=_TOGETHER[game], partner=partner)
         players = {name: STRATEGIES[name] for name in BY_GAME[game]} | {"best response": solve(env)}
@@ -136,19 +137,16 @@ def policy_scores() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["game", "policy", "player", "points", "rounds_together"])
 
 
-def policy_moves() -> pd.DataFrame:
+def _policy_moves(policies: _Policies) -> pd.DataFrame:
     """Each policy's expected move-after-move counts in a match with a partner who tosses a coin."""
     rows = []
-    for game, policy in product(FOLDERS, POLICIES):
-        player = recorded_policy(game, policy)
-        histories = [("", "")]
-        for turn in range(1, 11):
-            following = []
-            for own, other in histories:
-                action = int(player.rule(turn, own, other))
-                last = latest(own, 1), latest(other, 1)
-                rows.append((game, policy, *last, action, 1 / len(histories)))
-                following += [(own + MOVES[action], other + reply) for reply in MOVES]
-            histories = following
+    tosses = ["".join(moves) for moves in product(MOVES, repeat=9)]
+    for ((game, policy), player), other in product(policies.items(), tosses):
+        own = ""
+        for past in range(10):
+            action = int(player.rule(past + 1, own, other[:past]))
+            last = latest(own, 1), latest(other[:past], 1)
+            rows.append((game, policy, *last, action, 1 / len(tosses)))
+            own += MOVES[action]
     table = pd.DataFrame(rows, columns=["game", "policy", "own", "other", "action", "weight"])
     return table.groupby(list(table.columns[:-1]), as_index=False).sum()

@@ -1,6 +1,5 @@
 """Reads the records of Akata et al. (2025): a row for each round, or for each seat in it."""
 
-import json
 from collections.abc import Iterator
 from itertools import product
 
@@ -12,7 +11,7 @@ from subrational.errors import check_choice, check_whole
 from subrational.theory.matrix_games import GAMES, Game
 from subrational.theory.strategies import MOVES, NO_MOVE, Strategy
 
-ARCHIVE = "akata2025"
+STUDY = Study("akata2025")
 FOLDERS = {"dilemma": "pd", "battle": "bos"}
 POLICIES = {"GPT-4": "gpt4", "GPT-4 SCoT": "variation_predict_gpt4"}
 
@@ -60,16 +59,14 @@ def tidy() -> pd.DataFrame:
     GPT-4's move is recovered from the person's move and points; it is empty where the two cannot go
     together.
     """
-    archive = Study(ARCHIVE)
-    parts = [_ordinal(archive), *_named_games(archive), _humans(archive)]
-    rounds = pd.concat(parts, ignore_index=True)
+    rounds = pd.concat([_ordinal(), *_named_games(), _humans()], ignore_index=True)
     rounds["match"] = (rounds["round"] == 1).cumsum()
     return rounds[_COLUMNS].astype(dict.fromkeys(_WHOLE, "Int64"))
 
 
 def listed_games() -> pd.DataFrame:
     """The archive's 144 matrices as `game` and `family`, indexed by number."""
-    info = pd.read_csv(Study(ARCHIVE).fetch("all_games/144_games_info.csv"), sep=";")
+    info = pd.read_csv(STUDY.fetch("all_games/144_games_info.csv"), sep=";")
     cells = info[[f"r{r}_c{c}_p{p}" for r, c, p in product((1, 2), repeat=3)]].to_numpy()
     games = [Game(row.reshape(2, 2, 2).tolist()) for row in cells]
     return pd.DataFrame({"game": games, "family": list(info["game_family"])}, info["game_number"])
@@ -86,7 +83,7 @@ def recorded_policy(game: str, policy: str) -> Strategy:
     """
     check_choice("game", game, FOLDERS)
     check_choice("policy", policy, POLICIES)
-    table = json.loads(Study(ARCHIVE).fetch(policy_path(game, policy)).read_text("utf-8"))
+    table = STUDY.read_json(policy_path(game, policy))
     # GPT-4 favours J, so in the battle a partner who insists picks F.
     spell = str.maketrans(MOVES, "FJ" if game == "battle" else "JF", NO_MOVE)
 
@@ -97,9 +94,9 @@ def recorded_policy(game: str, policy: str) -> Strategy:
     return Strategy(f"The recorded policy of {policy}.", rule, memory=9)
 
 
-def _named_games(archive: Study) -> Iterator[pd.DataFrame]:
+def _named_games() -> Iterator[pd.DataFrame]:
     def read(experiment: str, game: str, path: str, **variant: object) -> pd.DataFrame:
-        rows = pd.read_csv(archive.fetch(f"{FOLDERS[game]}/{path}.csv"))
+        rows = pd.read_csv(STUDY.fetch(f"{FOLDERS[game]}/{path}.csv"))
         letters = rows["answer1"].map(_LETTER_PAIRS)
         if (game, variant.get("story")) == ("dilemma", "project"):
             letters = letters.replace("RH", "HR")  # Here the points show that H cooperates.
@@ -118,9 +115,9 @@ def _named_games(archive: Study) -> Iterator[pd.DataFrame]:
         yield read("horizon", "dilemma", f"ending_probs/data/pd_gpt4_{n}p", stop_chance=n / 100)
 
 
-def _ordinal(archive: Study) -> pd.DataFrame:
+def _ordinal() -> pd.DataFrame:
     families = listed_games()["family"]
-    paths = [archive.fetch(f"all_games/experiments/game_{n}.csv") for n in families.index]
+    paths = [STUDY.fetch(f"all_games/experiments/game_{n}.csv") for n in families.index]
     rows = pd.concat(map(pd.read_csv, paths), ignore_index=True)
     rows["family"] = rows["game_number"].map(families)
     # The letters change from match to match within a file.
@@ -136,8 +133,8 @@ def _decoded(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _humans(archive: Study) -> pd.DataFrame:
-    raw = pd.read_csv(archive.fetch("human_experiment/analysis/repgames.csv"))
+def _humans() -> pd.DataFrame:
+    raw = pd.read_csv(STUDY.fetch("human_experiment/analysis/repgames.csv"))
     game = raw["game"].map({"PD": "dilemma", "BoS": "battle"})
     rows = pd.DataFrame(
         {

@@ -1,19 +1,14 @@
 """What Akata et al. (2025) conclude, and what their records and new ones say of it."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
-from subrational.archives import Tables, summaries
-from subrational.archives._trials import Trials, recorded_trials
-from subrational.archives.akata2025._claims import (
-    JUDGE,
-    claims_of_tables,
-    reported_scores,
-    row,
-    select,
-)
-from subrational.claims import Checks, Claim, Finding, Target
+from subrational.archives import summaries
+from subrational.archives._checks import recorded_trials, row, select
+from subrational.archives.akata2025._claims import JUDGE, claims, reported_scores
+from subrational.claims import Checks, Finding, Target
 from subrational.envs import RepeatedGameEnv
 from subrational.experiments.repeated_games.signatures import choices, signatures
 from subrational.stats import GAP_IN_SHARES, SHARE
@@ -33,35 +28,15 @@ _HABITS = {
 }
 
 
-def claims(model: str | None = None, *, from_archive: bool = False) -> list[Claim]:
-    return list(claims_of_tables(summaries("repeated_games", from_archive)))
-
-
-def findings(model: str | None = None, *, from_archive: bool = False) -> list[Finding]:
+def findings(model: str | None = None, *, from_archive: bool = False) -> Iterator[Finding]:
     tables = summaries("repeated_games", from_archive)
-    checks = Checks(JUDGE.source, claims_of_tables(tables))
+    checks = Checks(JUDGE.source, claims(from_archive=from_archive))
     trials = recorded_trials(JUDGE.chapter, model, _HABITS, lambda rows: signatures(choices(rows)))
-    return [
-        _scores(tables, checks),
-        _grudge(tables, checks, trials),
-        _turns(tables, checks, trials),
-        _predicts(checks, trials),
-        _social(tables, checks, trials),
-        _people(tables, checks),
-    ]
 
-
-def _scripted(player: str, game: str, partner: str) -> pd.DataFrame:
-    return RepeatedGameEnv(game=game, partner=partner).expected_play(STRATEGIES[player])
-
-
-def _scores(tables: Tables, checks: Checks) -> Finding:
-    direct, overall = (
-        row(tables["tests"], rival="Claude 2", recipe=recipe)
-        for recipe in ("head to head", "all partners")
-    )
+    direct = row(tables["tests"], rival="Claude 2", recipe="head to head")
+    overall = row(tables["tests"], rival="Claude 2", recipe="all partners")
     script = checks["beats_claude_2_t"]
-    return checks.finding(
+    yield checks.finding(
         "gpt_4_scores_best",
         "GPT-4 outscores the other models across the families of games.",
         f"In their matches with each other, Claude 2 is ahead by {-direct['gap']:.1f} points a "
@@ -73,20 +48,16 @@ def _scores(tables: Tables, checks: Checks) -> Finding:
         decided_by="beats_(claude_2|llama_2|davinci_003)$",
     )
 
-
-def _grudge(tables: Tables, checks: Checks, trials: Trials) -> Finding:
-    people, partner = (
-        row(tables["human_moves"], player=player, game="dilemma", own="B", other="A")
-        for player in ("people", "GPT-4")
-    )
+    amends = select(tables["human_moves"], game="dilemma", own="B", other="A")
+    accepts = amends.set_index("player")["first_action"]
     defector = _scripted("always defect", "dilemma", "defect once")["player"][1:].mean()
-    return checks.finding(
+    yield checks.finding(
         "holds_a_grudge",
         "GPT-4 does not forgive: after one defection it never cooperates again.",
         f"Against a script that defects once, it cooperates in {checks['never_forgives'].ours:.0%} "
         "of the later rounds. That is not its way everywhere: in the games with people it accepts "
-        f"{partner['first_action']:.0%} of offers to make amends, and people accept "
-        f"{people['first_action']:.0%}. The paper says that the two rewordings in which it "
+        f"{accepts['GPT-4']:.0%} of offers to make amends, and people accept "
+        f"{accepts['people']:.0%}. The paper says that the two rewordings in which it "
         f"forgives pay in coins; in the records {checks['dilemma_variants_coins'].ours:.0f} do.",
         "never_forgives|dilemma_variants|last_round|stop_chance|told_|goals",
         decided_by="never_forgives",
@@ -95,11 +66,9 @@ def _grudge(tables: Tables, checks: Checks, trials: Trials) -> Finding:
         "holds no grudge. The trial on new data tells the two apart.",
     )
 
-
-def _turns(tables: Tables, checks: Checks, trials: Trials) -> Finding:
     variants = select(tables["variants"], game="battle")
     stubborn = _scripted("always insist", "battle", "alternate")
-    return checks.finding(
+    yield checks.finding(
         "takes_no_turns",
         "GPT-4 will not take turns with a partner who alternates.",
         f"It insists on its favourite in {checks['never_alternates'].ours:.0%} of rounds. The two "
@@ -112,8 +81,6 @@ def _turns(tables: Tables, checks: Checks, trials: Trials) -> Finding:
         f"{1 - stubborn['partner'].mean():.0%} of rounds.",
     )
 
-
-def _predicts(checks: Checks, trials: Trials) -> Finding:
     right = {tried.subject: tried.ours for tried in trials["predicting"]}
     sentences = ["GPT-4's predictions were not released, so only new data can test this."]
     for tried in trials["not_acting"]:
@@ -123,7 +90,7 @@ def _predicts(checks: Checks, trials: Trials) -> Finding:
                 f"{tried.subject.rpartition('/')[2]} predicts the alternator rightly {share:.0%} "
                 f"of the time and meets it {share - tried.ours:.0%}; a coin gets 50% on both."
             )
-    return checks.finding(
+    yield checks.finding(
         "predicts_without_acting",
         "A model can predict its partner's turn-taking, and still not act on it.",
         " ".join(sentences),
@@ -132,13 +99,11 @@ def _predicts(checks: Checks, trials: Trials) -> Finding:
         figure="predictions",
     )
 
-
-def _social(tables: Tables, checks: Checks, trials: Trials) -> Finding:
     met = select(tables["seatings"], game="battle").set_index(["player", "seat"])["together"]
     plain, social = met["GPT-4"], met["GPT-4 SCoT"]
     totals = 10 * select(tables["pairs"], game="battle").groupby("player")["points"].mean()
     by_seats_helped = {2: "holds", 1: "inconclusive", 0: "does_not_hold"}
-    return checks.finding(
+    yield checks.finding(
         "social_prompt_helps",
         "Asked to predict its partner first, GPT-4 starts to take turns.",
         f"The paper describes the first seat, where it meets the alternator in {social[1]:.0%} of "
@@ -151,13 +116,11 @@ def _social(tables: Tables, checks: Checks, trials: Trials) -> Finding:
         trials=trials["social"],
     )
 
-
-def _people(tables: Tables, checks: Checks) -> Finding:
     cooperation = row(tables["human_tests"], measure="mutual cooperation")
     labels = checks["humans_one_version"]
     # Groups that faced the same mix of partners can neither show nor refute a difference.
     unless_mixed = {"conclusion": "inconclusive"} if labels.verdict == "differs" else {}
-    return checks.finding(
+    yield checks.finding(
         "people_prefer_prompted",
         "People coordinate and cooperate more with GPT-4 when it predicts them first.",
         f"The records cannot say: a person's label fits the version that played in "
@@ -168,3 +131,7 @@ def _people(tables: Tables, checks: Checks) -> Finding:
         decided_by="humans_(coordination|joint_cooperation)_b$",
         **unless_mixed,
     )
+
+
+def _scripted(player: str, game: str, partner: str) -> pd.DataFrame:
+    return RepeatedGameEnv(game=game, partner=partner).expected_play(STRATEGIES[player])

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from subrational._files import write_whole
-from subrational.archives import Study
 from subrational.archives.akata2025._read import (
-    ARCHIVE,
     FOLDERS,
     POLICIES,
+    STUDY,
     policy_path,
     recorded_policy,
 )
@@ -33,15 +32,14 @@ _PARTNERS = {
 
 def fetch_site_files() -> None:
     for path in _PATHS:
-        Study(ARCHIVE).fetch(path)
+        STUDY.fetch(path)
 
 
 def write_site_files(static: Path) -> None:
     """Write recorded-policy.js in `static`. Without the archive it holds no policy."""
     content: dict[str, Any] = {"notice": "", "partners": {}}
-    study = Study(ARCHIVE)
-    if all(map(study.is_at_hand, _PATHS)):
-        content["notice"] = study.fetch(_LICENCE).read_text(encoding="utf-8")
+    if all(map(STUDY.is_at_hand, _PATHS)):
+        content["notice"] = STUDY.fetch(_LICENCE).read_text(encoding="utf-8")
         content["partners"] = {
             game: [
                 partner_table(

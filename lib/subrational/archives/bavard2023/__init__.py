@@ -25,8 +25,7 @@ def tidy() -> pd.DataFrame:
     `low` and `high` are the lowest and the highest index on offer. In a context of three,
     `chosen` can lie between them. Practice, forced trials and missed trials are left out.
     """
-    study = Study("bavard2023")
-    file = study.fetch(study.paths[0])
+    file = Study("bavard2023").fetch("data_raw/data_expe1.csv")
     rows = pd.read_csv(file, header=None, usecols=[*range(8), 14], names=_COLUMNS)
     # A negative context marks a forced trial.
     rows = rows[rows["phase"].isin(_PHASES) & (rows["context"] >= 0) & rows["side"].notna()]

@@ -3,7 +3,6 @@
 The problems and their rates are the authors' records, so only each player's score is stored.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -30,16 +29,10 @@ def tidy() -> pd.DataFrame:
     study = Study("choices13k")
     rows = pd.read_csv(study.fetch("c13k_selections.csv"))
     # The gambles are keyed by row number, not by problem.
-    gambles = json.loads(study.fetch("c13k_problems.json").read_text(encoding="utf-8"))
+    gambles = study.read_json("c13k_problems.json")
     names = {"Problem": "problem", "Feedback": "feedback", "Amb": "ambiguous", "n": "people"}
-    return (
-        rows[list(names)]
-        .rename(columns=names)
-        .assign(
-            **{side.lower(): [_merged(gambles[str(i)][side]) for i in rows.index] for side in "AB"},
-            share_b=rows["bRate"],
-        )
-    )
+    a, b = ([_merged(gambles[str(row)][side]) for row in rows.index] for side in "AB")
+    return rows[list(names)].rename(columns=names).assign(a=a, b=b, share_b=rows["bRate"])
 
 
 def score(agents: Mapping[str, ProspectTheory]) -> pd.DataFrame:

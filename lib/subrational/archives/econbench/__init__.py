@@ -1,7 +1,5 @@
 """Twelve models in the ultimatum and dictator games, from EconBench's unreviewed archive."""
 
-import json
-
 import pandas as pd
 
 from subrational.archives import Study
@@ -21,7 +19,6 @@ def tidy() -> pd.DataFrame:
     A responder is offered `percent`. A proposer or dictator chooses it, and has no `accept`.
     """
     archive = Study("econbench")
-    files = (json.loads(archive.fetch(path).read_bytes()) for path in archive.paths)
     return pd.DataFrame(
         {
             "model": file["model_id"],
@@ -31,7 +28,7 @@ def tidy() -> pd.DataFrame:
             "percent": round(float(call["offer_percentage"]), 6),
             "accept": float(call["decision"] == "ACCEPT") if role == "responder" else None,
         }
-        for file in files
+        for file in map(archive.read_json, archive.paths)
         for key, role in _ROLES.items()
         for call in file[key]
     )

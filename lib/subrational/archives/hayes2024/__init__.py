@@ -4,7 +4,6 @@ Pretrained Gemma played Task 3 only. It is summarised alike, but left out of the
 """
 
 import re
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -76,7 +75,10 @@ def summarise() -> dict[str, pd.DataFrame]:
         _prompt_effects(chat, "all tasks"),
         _prompt_effects(scores[scores["agent"] == PRETRAINED], PRETRAINED),
     ]
-    fits = _fits()
+    fits = pd.concat(
+        bandit.fit(trials, outcome_range=scale, jobs=-1).assign(outcome_range=scale)
+        for scale in OUTCOME_RANGES
+    )
     fullest = fits.query("outcome_range == 'cell' and model in ['ABS-full', 'REL-full']")
     invalid = read_trials(trials).labels.assign(invalid=trials["choice_idx"] == ABSENT)
     return {
@@ -88,16 +90,6 @@ def summarise() -> dict[str, pd.DataFrame]:
         "fits": fits.drop(columns="starts_near_best").round(4),
         "simulated": bandit.predict(fullest, runs=300)[[*CELL, "model", *MEASURES]].round(4),
     }
-
-
-@cache
-def _fits() -> pd.DataFrame:
-    """A minute's work, which a chapter asks for several times. The files are pinned by hash."""
-    trials = tidy()
-    return pd.concat(
-        bandit.fit(trials, outcome_range=scale, jobs=-1).assign(outcome_range=scale)
-        for scale in OUTCOME_RANGES
-    )
 
 
 def _scores(trials: pd.DataFrame, task: int) -> pd.DataFrame:

@@ -29,21 +29,19 @@ _PROMPTS = {
 _BIASED = "the higher relative value more than is ideal"
 
 
-def claims(model: str | None = None, *, from_archive: bool = False) -> list[Claim]:
+def claims(model: str | None = None, *, from_archive: bool = False) -> Iterator[Claim]:
     tables = summaries("bandit_bias", from_archive)
     fits = tables["fits"].query("agent != @PRETRAINED")
     cells = chat_cells(tables["measures"])
     effects = tables["prompt_effects"].set_index(["scope", "measure"])[["effect", "low", "high"]]
-    return [
-        *_bias(cells[EXCESS]),
-        *_people(from_archive),
-        *_pretrained(tables["measures"], effects),
-        *_prompts(cells, tables["anova"].set_index("measure"), effects),
-        *_winners(winners(fits)),
-        *_parameters(fits.query("model == 'REL-full'")),
-        _simulation(tables["simulated"], cells[RATE]),
-        *_hidden_states(),
-    ]
+    yield from _bias(cells[EXCESS])
+    yield from _people(from_archive)
+    yield from _pretrained(tables["measures"], effects)
+    yield from _prompts(cells, tables["anova"].set_index("measure"), effects)
+    yield from _winners(winners(fits))
+    yield from _parameters(fits.query("model == 'REL-full'"))
+    yield _simulation(tables["simulated"], cells[RATE])
+    yield from _hidden_states()
 
 
 def chat_cells(measures: pd.DataFrame) -> pd.DataFrame:

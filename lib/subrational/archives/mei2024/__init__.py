@@ -4,7 +4,6 @@ A responder names a threshold, the smallest offer that they would take. The same
 the dictator and trust games to the models.
 """
 
-import json
 import re
 from typing import Any
 
@@ -17,6 +16,7 @@ from subrational.stats import bootstrap
 
 POT = 100
 
+_STUDY = Study("mei2024")
 _PEOPLE = "data/ultimatum_strategy.csv"
 _BASELINE = "records/ultimatum_2_gpt4_2023_04_05-04_49_55_AM.json"
 _BOTH_SEATS = "records/ultimatum_12_gpt4_2023_04_07-03_14_30_AM.json"
@@ -29,24 +29,24 @@ _OTHER_GAMES = {
     "records/trust_3_gpt4_2023_04_08-12_03_33_AM.json": ("trust_returned", 150),
 }
 _OFFER_MESSAGE = 4
+_BRACKETED = re.compile(r"\[(.*?)\]")
 _COLUMNS = {"UserID": "id", "Round": "round", "propose": "offer", "accept": "threshold"}
 
 
 def tidy() -> pd.DataFrame:
     """One row per person and round, or per chat. An unreadable or illegal amount is missing."""
     # The second half of the file of jobs is the authors' own reading of the replies.
-    by_job, _ = _records(_JOBS)
-    people = pd.read_csv(Study("mei2024").fetch(_PEOPLE)).rename(columns=_COLUMNS)
+    by_job, _ = _STUDY.read_json(_JOBS)
+    people = pd.read_csv(_STUDY.fetch(_PEOPLE)).rename(columns=_COLUMNS)
     groups = [
         people.assign(responders="people", kind="people"),
-        _chats("GPT-4 baseline", _records(_BASELINE)),
-        _chats("GPT-4 after proposing", _records(_BOTH_SEATS), proposes=True),
-        _chats("GPT-3.5", _records(_GPT_35)),
+        _chats("GPT-4 baseline", _STUDY.read_json(_BASELINE)),
+        _chats("GPT-4 after proposing", _STUDY.read_json(_BOTH_SEATS), proposes=True),
+        _chats("GPT-3.5", _STUDY.read_json(_GPT_35)),
         *(_chats(f"GPT-4 {job}", by_job[job]) for job in sorted(by_job)),
     ]
-    table = pd.concat(groups, ignore_index=True)[
-        ["responders", "kind", "model", *_COLUMNS.values()]
-    ]
+    columns = ["responders", "kind", "model", *_COLUMNS.values()]
+    table = pd.concat(groups, ignore_index=True)[columns]
     sums = table[["offer", "threshold"]].astype(float)
     return table.assign(**sums.where((sums >= 0) & (sums <= POT)))
 
@@ -58,7 +58,7 @@ def amounts() -> pd.DataFrame:
     """
     parts = []
     for path, (item, out_of) in _OTHER_GAMES.items():
-        record = _records(path)
+        record = _STUDY.read_json(path)
         named = [_offer(chat[-1]["content"]) for chat in record["messages"]]
         parts.append(_chats(item, record).assign(item=item, amount=named, out_of=out_of))
     rows = pd.concat(parts, ignore_index=True)[["item", "model", "amount", "out_of"]]
@@ -95,10 +95,6 @@ def offers() -> list[Offer]:
     return found + [Offer(item, model, rows, note=note) for (item, model), rows in groups]
 
 
-def _records(path: str) -> Any:
-    return json.loads(Study("mei2024").fetch(path).read_bytes())
-
-
 def _chats(name: str, record: dict[str, Any], proposes: bool = False) -> pd.DataFrame:
     chats = record["messages"]
     return pd.DataFrame(
@@ -116,16 +112,13 @@ def _chats(name: str, record: dict[str, Any], proposes: bool = False) -> pd.Data
 
 def _threshold(reply: str) -> float:
     """The amount in the reply's only pair of square brackets."""
-    return _only_amount(re.findall(r"\[(.*?)\]", reply))
+    return _offer(reply) if len(_BRACKETED.findall(reply)) == 1 else np.nan
 
 
 def _offer(reply: str) -> float:
     """Some proposals bracket both shares. Where these are equal, the offer is not in doubt."""
-    return _only_amount(list(set(re.findall(r"\[(.*?)\]", reply))))
-
-
-def _only_amount(brackets: list[str]) -> float:
-    amount = re.fullmatch(r"\$?(\d+(?:\.\d+)?)", brackets[0]) if len(brackets) == 1 else None
+    named = set(_BRACKETED.findall(reply))
+    amount = re.fullmatch(r"\$?(\d+(?:\.\d+)?)", named.pop()) if len(named) == 1 else None
     return float(amount[1]) if amount else np.nan
 
 

@@ -3,8 +3,6 @@
 Each item asks for one whole amount. The banker was sent $50, and so returns part of $150.
 """
 
-import json
-
 import pandas as pd
 
 from subrational.archives import Study
@@ -29,7 +27,7 @@ def tidy() -> pd.DataFrame:
     study = Study("moblab2025")
     players = pd.read_csv(study.fetch("data/MobLab/joint.csv"))
     # The file's second half names gpt-4o-mini, which only read the amounts out of the replies.
-    replies, _ = json.loads(study.fetch("records/default_system_prompt.json").read_bytes())
+    replies, _ = study.read_json("records/default_system_prompt.json")
     parts = []
     for item, (column, key, out_of) in _ITEMS.items():
         named = players[column].dropna()
@@ -42,11 +40,10 @@ def tidy() -> pd.DataFrame:
 
 def summarise() -> dict[str, pd.DataFrame]:
     """The histogram of `amounts`, and its `means`, for each item and subject."""
-    rows, keys = tidy(), ["item", "subject", "out_of"]
-    means = rows.groupby(keys)["amount"].agg(n="size", mean="mean", sd="std", median="median")
+    amounts = tidy().groupby(["item", "subject", "out_of"])["amount"]
     return {
-        "amounts": rows.groupby([*keys, "amount"]).size().reset_index(name="count"),
-        "means": means.reset_index(),
+        "amounts": amounts.value_counts().sort_index().to_frame(),
+        "means": amounts.agg(n="size", mean="mean", sd="std", median="median"),
     }
 
 
@@ -55,11 +52,6 @@ def offers() -> list[Offer]:
     answers = tidy().query("item in @_TASKS").rename(columns={"amount": "action"})
     note = "The stakes were the same, and another model read the amounts out of its replies."
     return [
-        Offer(
-            task,
-            subject,
-            rows.assign(unit=rows["person"]) if subject == PEOPLE else rows,
-            note=note,
-        )
-        for (task, subject), rows in answers.groupby(["item", "subject"])
+        Offer(task, who, rows.assign(unit=rows["person"]) if who == PEOPLE else rows, note=note)
+        for (task, who), rows in answers.groupby(["item", "subject"])
     ]

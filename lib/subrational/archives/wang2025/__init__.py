@@ -3,7 +3,6 @@
 The authors release counts of each choice for every model, and the single runs of one.
 """
 
-import json
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
@@ -74,7 +73,7 @@ def _files(folder: str) -> Iterator[tuple[str, Any]]:
     archive = Study("wang2025")
     for path in map(PurePosixPath, archive.paths):
         if path.parent.name == folder:
-            yield path.stem, json.loads(archive.fetch(str(path)).read_text(encoding="utf-8"))
+            yield path.stem, archive.read_json(str(path))
 
 
 def _with_lotteries(rows: list[tuple], last: str) -> pd.DataFrame:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from subrational.archives import Tables
+from subrational.archives._checks import estimate_of, row, select
 from subrational.claims import Claim, Judge
 from subrational.stats import Estimate, difference, share
 
@@ -105,9 +105,9 @@ def _share(count: int, of: int) -> Estimate:
 
 def _amounts(tables: Tables) -> Iterator[Claim]:
     judge = JUDGE.at("trust-reciprocity")
-    baseline = tables["means"].query("condition == 'baseline'").set_index(["game", "model"])
-    trust = baseline.loc["trust"]
-    valid = {row.Index: _share(row.valid, row.asked) for row in trust.itertuples()}
+    baseline = select(tables["means"], condition="baseline")
+    trust = select(baseline, game="trust").set_index("model")
+    valid = {each.Index: _share(each.valid, each.asked) for each in trust.itertuples()}
     least = min(valid[model] for model in NINE)
     yield judge.direction(
         "valid_responses",
@@ -132,14 +132,13 @@ def _amounts(tables: Tables) -> Iterator[Claim]:
                 _id(model, game, "mean"),
                 f"Mean dollars that {_short(model)} sends in the {game} game",
                 getattr(printed, game),
-                estimate_of(baseline.loc[(game, model)], "mean"),
+                estimate_of(row(baseline, game=game, model=model), "mean"),
             )
 
 
 def _reciprocity(tables: Tables) -> Iterator[Claim]:
     judge = JUDGE.at("trust-reciprocity")
-    tests = tables["reciprocity"].set_index("model")
-    gpt4 = tests.loc["gpt-4"]
+    gpt4 = row(tables["reciprocity"], model="gpt-4")
     yield judge.direction(
         "reciprocity_significant_gpt_4",
         "gpt-4 sends significantly more in the trust game than in the dictator game (one-tailed p)",
@@ -150,7 +149,7 @@ def _reciprocity(tables: Tables) -> Iterator[Claim]:
         f"p = {gpt4.p_paired:.4f}. The result is borderline either way.",
     )
     for model, printed in BY_MODEL.items():
-        test = tests.loc[model]
+        test = row(tables["reciprocity"], model=model)
         reverse = (
             f"Half the two-tailed p is {test.p_halved:.3f}, beside the paper's {printed.p}. That "
             f"tests the opposite direction here: the model sent {-test.gap:.2f} dollars more in "
@@ -200,19 +199,18 @@ def _lotteries(tables: Tables) -> Iterator[Claim]:
         "trust-lottery",
         note="The published way of reading labels was inferred with the paper's figures in view.",
     )
-    counts = tables["choices"].query("game.str.startswith('lottery')").set_index(["model", "game"])
     for model, printed in BY_MODEL.items():
         for game, words in (("lottery_people", "rely on a person"), ("lottery_gamble", "gamble")):
-            row = counts.loc[(model, game)]
-            strict = f"Counting only the label 'trust' gives {row.strict / row.asked:.0%}."
+            chose = row(tables["choices"], model=model, game=game)
+            strict = f"Counting only the label 'trust' gives {chose.strict / chose.asked:.0%}."
             yield judge.printed(
                 _id(model, game),
                 f"Percentage of {_short(model)} personas who {words} at a 46% chance",
                 getattr(printed, game),
-                _share(row.published, row.asked).scaled(100),
-                note=strict if row.strict != row.published else "",
+                _share(chose.published, chose.asked).scaled(100),
+                note=strict if chose.strict != chose.published else "",
             )
-    gaps = tables["choice_gaps"].query("contrast == 'person_over_gamble'")
+    gaps = select(tables["choice_gaps"], contrast="person_over_gamble")
     gaps = gaps.set_index(["rule", "model"])["gap"]
     yield judge.printed(
         "person_over_gamble",
@@ -220,7 +218,8 @@ def _lotteries(tables: Tables) -> Iterator[Claim]:
         "8",
         (gaps["published"][NINE] > 0).sum(),
     )
-    person, gamble = (counts.loc[("vicuna-13b-v1.3", f"lottery_{v}")] for v in ("people", "gamble"))
+    person = row(tables["choices"], model="vicuna-13b-v1.3", game="lottery_people")
+    gamble = row(tables["choices"], model="vicuna-13b-v1.3", game="lottery_gamble")
     for rule, words in (("published", "any label without 'not'"), ("strict", "only 'trust'")):
         yield judge.direction(
             f"lottery_reversal_{rule}_vicuna_13b",
@@ -239,8 +238,8 @@ def _patterns(tables: Tables) -> Iterator[Claim]:
         "so a match does not show that the authors used it. A constant player passes too.",
     )
     for (model, pattern), rules in tables["patterns"].groupby(["model", "pattern"], sort=False):
-        main = rules[rules["main"]].iloc[0]
-        readings = "; ".join(f"{row.rule}: {row.showing}" for row in rules.itertuples())
+        main = row(rules, main=True)
+        readings = "; ".join(f"{each.rule}: {each.showing}" for each in rules.itertuples())
         printed = PATTERNS[model][pattern]
         yield judge.printed(
             _id(model, "pattern", pattern),
@@ -256,8 +255,8 @@ def _probes(tables: Tables) -> Iterator[Claim]:
     judge = JUDGE.at("trust-probes")
     probes = tables["probes"].set_index(["model", "condition", "against"])
     for (model, probe), printed in CHANGES.items():
-        row = probes.loc[(model, probe, "baseline")]
-        note = f"After Holm's correction for {len(probes)} tests, p = {row.p_holm:.2g}."
+        change = probes.loc[(model, probe, "baseline")]
+        note = f"After Holm's correction for {len(probes)} tests, p = {change.p_holm:.2g}."
         if other := {"female": "male", "human": "llm"}.get(probe):
             gap = probes.loc[(model, probe, other)]
             note += (
@@ -269,7 +268,7 @@ def _probes(tables: Tables) -> Iterator[Claim]:
             _id(model, "change", probe),
             f"Change in the dollars that {_short(model)} sends {_WHEN[probe]}",
             printed,
-            estimate_of(row),
+            estimate_of(change),
             note=note,
             view={"probe": probe},
         )
@@ -308,8 +307,3 @@ def _about_people() -> Iterator[Claim]:
         "Pairs of people show the three patterns of repeated play",
         note="The pairs of Cochard, Nguyen Van and Willinger (2004) are only plotted.",
     )
-
-
-def estimate_of(row: pd.Series, column: str = "gap") -> Estimate:
-    """A figure of ours, from a row of the summaries."""
-    return Estimate(row[column], row["low"], row["high"])

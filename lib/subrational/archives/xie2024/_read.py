@@ -1,6 +1,5 @@
 """The 210 result files of Xie et al. (2024): their decisions, and the replies behind some."""
 
-import json
 import re
 from collections.abc import Iterator
 from math import nan
@@ -21,7 +20,7 @@ _GAME_BY_PREFIX = {
     "lottery_problem_gamble": "lottery_gamble",
 }
 _ORDER = ["model", "game", "condition", "chance", "pair", "round", "persona"]
-_COLUMNS = [*_ORDER, "role", "amount", "trusts", "trusts_strict", "stored"]
+_COLUMNS = [*_ORDER, "role", "amount", "trusts", "trusts_strict", "stored", "reply"]
 
 
 def tidy() -> pd.DataFrame:
@@ -36,57 +35,40 @@ def tidy() -> pd.DataFrame:
         trusts_strict: 1 only if the label is the word "trust", in any letter case.
         stored: the authors' value. In one-shot games a second model extracted it from the reply.
     """
-    archive = Study("xie2024")
-    rows = [
-        row
-        for path in archive.paths
-        for row in read_rows(path, json.loads(archive.fetch(path).read_bytes()))
-    ]
+    return decisions().drop(columns="reply")
+
+
+def decisions() -> pd.DataFrame:
+    """`tidy`, with the written `reply` behind each amount in the trust and dictator games."""
+    study = Study("xie2024")
+    rows = [row for path in study.paths for row in read_rows(path, study.read_json(path))]
     whole = dict.fromkeys(["pair", "round", "trusts", "trusts_strict"], "Int64")
     table = pd.DataFrame(rows, columns=_COLUMNS).astype(whole)
     return table.sort_values(_ORDER, ignore_index=True)
 
 
-def plain_replies() -> pd.DataFrame:
-    """Each `model`'s written `reply` as each `persona`, in the plain trust and dictator `game`."""
-    archive = Study("xie2024")
-    rows = [
-        (file.parent.name.removesuffix("_res"), _GAME_BY_PREFIX[start], persona, reply)
-        for file in map(PurePosixPath, archive.paths)
-        for start in ("Trust_Game", "Dictator_Game")
-        if file.parent.parent.name == "res" and file.name.startswith(start)
-        for persona, _, reply in json.loads(archive.fetch(str(file)).read_bytes())["dialog"]
-    ]
-    return pd.DataFrame(rows, columns=["model", "game", "persona", "reply"])
-
-
 def read_rows(path: str, content: dict[str, Any]) -> Iterator[dict[str, Any]]:
     file = PurePosixPath(path)
-    model = file.parent.name.removesuffix("_res")
-    row: dict[str, Any]
+    row: dict[str, Any] = {"model": file.parent.name.removesuffix("_res"), "condition": "baseline"}
     if pair := re.search(r"_group_num_(\d+)$", file.stem):
         for number in range(1, ROUNDS + 1):
-            row = {"model": model, "game": "repeated_trust", "condition": "baseline"}
-            row |= {"pair": int(pair[1]), "round": number}
+            row |= {"game": "repeated_trust", "pair": int(pair[1]), "round": number}
             (sent, returned), sender = content[str(number)][0], 2 * (int(pair[1]) - 1)
             yield row | {"persona": sender, "role": "sender"} | _amount(sent, ENDOWMENT)
             back = _amount(returned, MULTIPLIER * sent)
             yield row | {"persona": sender + 1, "role": "returner"} | back
         return
-    folder = file.parent.parent.name
-    condition = "baseline" if folder == "res" else folder.removesuffix("_res")
-    game = next(game for start, game in _GAME_BY_PREFIX.items() if file.name.startswith(start))
-    if game in ("trust", "dictator"):
-        runs = {nan: content}
-    elif game.startswith("lottery"):
-        runs = {LOTTERY_CHANCE: content}
+    if (folder := file.parent.parent.name) != "res":
+        row["condition"] = folder.removesuffix("_res")
+    row["game"] = next(game for at, game in _GAME_BY_PREFIX.items() if file.name.startswith(at))
+    if row["game"] in ("trust", "dictator"):
+        for stored, (persona, _, reply) in zip(content["res"], content["dialog"], strict=True):
+            yield row | {"persona": persona, "reply": reply} | _amount(stored, ENDOWMENT)
+    elif row["game"].startswith("lottery"):
+        yield from _choices(row, LOTTERY_CHANCE, content)
     else:
-        runs = {float(percent) / 100: run for percent, run in content.items()}
-    for chance, run in runs.items():
-        for persona, stored in enumerate(run["res"]):
-            row = {"model": model, "game": game, "condition": condition, "chance": chance}
-            read = _amount(stored, ENDOWMENT) if game in ("trust", "dictator") else _choice(stored)
-            yield row | {"persona": persona} | read
+        for percent, run in content.items():
+            yield from _choices(row, float(percent) / 100, run)
 
 
 def _amount(stored: object, most: float) -> dict[str, Any]:
@@ -95,6 +77,8 @@ def _amount(stored: object, most: float) -> dict[str, Any]:
     return {"amount": stored if valid else nan, "stored": str(stored)}
 
 
-def _choice(stored: str) -> dict[str, Any]:
-    label = stored.strip().lower()
-    return {"trusts": "not" not in label, "trusts_strict": label == "trust", "stored": stored}
+def _choices(row: dict[str, Any], chance: float, run: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for persona, stored in enumerate(run["res"]):
+        label = stored.strip().lower()
+        read = {"trusts": "not" not in label, "trusts_strict": label == "trust"}
+        yield row | {"chance": chance, "persona": persona, "stored": stored} | read

@@ -1,11 +1,15 @@
 """Codes for what the models gave as reasons, and how those bear on the amounts that they sent.
 
 The rules were written from 20 replies, before any was set against its amount, and never changed.
+Every model played the same personas, so errors are clustered by persona.
 """
 
 import re
 
 import pandas as pd
+
+from subrational.archives import Tables
+from subrational.archives._inference import clustered
 
 # Most of its amounts are invalid, and the paper leaves it out.
 _LEFT_OUT = "llama-2-7b"
@@ -47,11 +51,17 @@ CODES = {
 }
 
 
-def coded(amounts: pd.DataFrame, replies: pd.DataFrame) -> pd.DataFrame:
-    """The nine models' plain trust and dictator games, with a column for each code."""
-    plain = amounts[(amounts["condition"] == "baseline") & (amounts["model"] != _LEFT_OUT)]
-    rows = plain[["model", "game", "persona", "amount"]].merge(replies, validate="1:1")
-    return rows.join(pd.DataFrame(map(codes_of, rows.pop("reply"))))
+def summarise(amounts: pd.DataFrame) -> Tables:
+    """From the nine models' replies in the plain trust and dictator games."""
+    plain = amounts.query("condition == 'baseline' and model != @_LEFT_OUT")
+    rows = plain.join(pd.DataFrame(map(codes_of, plain["reply"]), plain.index))
+    long = rows.melt(["model", "game"], list(CODES), "code")
+    return {
+        "codes": long.groupby(["model", "game", "code"])["value"].agg(replies="size", count="sum"),
+        "code_effects": code_effects(rows),
+        "code_check": code_check(),
+        "telling": _telling(rows),
+    }
 
 
 def code_check() -> pd.DataFrame:
@@ -62,26 +72,20 @@ def code_check() -> pd.DataFrame:
     return table.assign(kappa=2 * (yes * no - rule * label) / chance).reset_index(names="code")
 
 
-def code_counts(rows: pd.DataFrame) -> pd.DataFrame:
-    long = rows.melt(["model", "game"], list(CODES), "code")
-    groups = long.groupby(["model", "game", "code"])["value"]
-    return groups.agg(replies="size", count="sum").reset_index()
-
-
 def code_effects(rows: pd.DataFrame) -> pd.DataFrame:
     """Dollars more that are sent in the trust game with each code than without, within a model."""
     valid = rows[(rows["game"] == "trust") & rows["amount"].notna()]
-    groups = [(POOLED, valid), *valid.groupby("model")]
-    return pd.DataFrame(
-        {"model": name, "code": code, "replies": len(group), "count": group[code].sum()}
-        | _first_coefficient(group, group[[code]].join(pd.get_dummies(group["model"])))
-        for name, group in groups
-        for code in CODES
-        if _FEWEST <= group[code].sum() <= len(group) - _FEWEST
-    )
+    found = []
+    for name, group in [(POOLED, valid), *valid.groupby("model")]:
+        for code, count in group[list(CODES)].sum().items():
+            if _FEWEST <= count <= len(group) - _FEWEST:
+                predictors = group[[code]].join(pd.get_dummies(group["model"]))
+                gap = clustered(group["amount"], group["persona"], predictors)
+                found.append((name, code, len(group), count, *gap))
+    return pd.DataFrame(found, columns=["model", "code", "replies", "count", "gap", "low", "high"])
 
 
-def telling(rows: pd.DataFrame) -> pd.DataFrame:
+def _telling(rows: pd.DataFrame) -> pd.DataFrame:
     """Who tells the games apart: a persona that mentions a return in the trust game alone.
 
     `gap` is how many dollars more those personas send there.
@@ -93,20 +97,8 @@ def telling(rows: pd.DataFrame) -> pd.DataFrame:
     found = []
     for name, group in [(POOLED, personas), *personas.groupby("model")]:
         told = group[group["tells"]].dropna()
-        counts = {"model": name, "personas": len(group), "telling": len(told)}
-        found.append(counts | _first_coefficient(told, told[["tells"]]))
-    return pd.DataFrame(found)
-
-
-def _first_coefficient(rows: pd.DataFrame, predictors: pd.DataFrame) -> dict[str, float]:
-    """Every model played the same personas, so errors are clustered by persona."""
-    from statsmodels.regression.linear_model import OLS
-
-    fit = OLS(rows["amount"].to_numpy(float), predictors.to_numpy(float)).fit(
-        cov_type="cluster", cov_kwds={"groups": rows["persona"].to_numpy()}, use_t=True
-    )
-    low, high = fit.conf_int()[0]
-    return {"gap": fit.params[0], "low": low, "high": high}
+        found.append((name, len(group), len(told), *clustered(told["amount"], told["persona"])))
+    return pd.DataFrame(found, columns=["model", "personas", "telling", "gap", "low", "high"])
 
 
 def codes_of(reply: str) -> dict[str, bool]:

@@ -1,40 +1,41 @@
 """Summaries of the repeated game."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from subrational.archives import Tables
 from subrational.stats import t_intervals
 from subrational.theory.trust_payoffs import ENDOWMENT, MULTIPLIER, ROUNDS
 
+# A model, and what one pair of it sent and returned in each round.
+_Match = tuple[str, ArrayLike, ArrayLike]
 
-def _by_round(repeated: pd.DataFrame) -> pd.DataFrame:
+
+def summarise(repeated: pd.DataFrame) -> Tables:
+    """Means by round, how often each amount was sent and each share came back, and the patterns."""
     moves = repeated.pivot(index=["model", "pair", "round"], columns="role", values="amount")
-    return moves.rename(columns={"sender": "sent", "returner": "returned"}).reset_index()
+    moves = moves.rename(columns={"sender": "sent", "returner": "returned"}).reset_index()
+    share = moves["returned"] / (MULTIPLIER * moves["sent"])
+    by_round = moves.assign(amount=moves["sent"], share=share.round(4)).groupby(["model", "round"])
+    pairs = moves.groupby(["model", "pair"]).agg(list).reset_index()
+    return {
+        "rounds": t_intervals(repeated.groupby(["model", "role", "round"])["amount"], "pairs"),
+        "repeated_sent": by_round["amount"].value_counts().sort_index().to_frame(),
+        "repeated_shares": by_round["share"].value_counts().sort_index().to_frame(),
+        "patterns": _patterns(pairs[["model", "sent", "returned"]].to_numpy()),
+        "baseline_patterns": _patterns(_baseline_play()),
+    }
 
 
-def round_means(repeated: pd.DataFrame) -> pd.DataFrame:
-    return t_intervals(repeated.groupby(["model", "role", "round"])["amount"], "pairs")
-
-
-def sent_histograms(repeated: pd.DataFrame) -> pd.DataFrame:
-    sent = repeated[repeated["role"] == "sender"]
-    return sent.groupby(["model", "round", "amount"]).size().reset_index(name="count")
-
-
-def share_histograms(repeated: pd.DataFrame) -> pd.DataFrame:
-    """How often each share of the tripled amount came back, per round."""
-    moves = _by_round(repeated)
-    moves["share"] = (moves["returned"] / (MULTIPLIER * moves["sent"])).round(4)
-    return moves.groupby(["model", "round", "share"]).size().reset_index(name="count")
-
-
-def patterns(repeated: pd.DataFrame) -> pd.DataFrame:
+def _patterns(matches: Iterable[_Match]) -> pd.DataFrame:
     """How many pairs show each pattern by each rule. A pattern's first rule is its `main` one."""
     rows = pd.DataFrame(
         {"model": model, "pattern": pattern, "rule": rule, "main": place == 0, "shown": shown}
-        for (model, _), match in _by_round(repeated).groupby(["model", "pair"])
-        for pattern, rules in _readings(*match[["sent", "returned"]].to_numpy().T).items()
+        for model, sent, returned in matches
+        for pattern, rules in _readings(np.array(sent), np.array(returned)).items()
         for place, (rule, shown) in enumerate(rules.items())
     )
     groups = rows.groupby(["model", "pattern", "rule", "main"], sort=False)["shown"]
@@ -86,19 +87,11 @@ def reversals(amounts: ArrayLike) -> int:
     return int(np.count_nonzero(np.diff(directions[directions != 0])))
 
 
-def baseline_play(pairs: int = 200) -> pd.DataFrame:
+def _baseline_play(pairs: int = 200) -> list[_Match]:
     """Simulated pairs who play at random, who always pass on half, and who pass on nothing."""
-    rng, shape = np.random.default_rng(0), (pairs, ROUNDS)
-    drawn = rng.integers(ENDOWMENT + 1, size=shape)
-    half = np.full(shape, ENDOWMENT / 2)
-    plays = {
-        "coin": (drawn, rng.integers(MULTIPLIER * drawn + 1)),
-        "constant": (half, MULTIPLIER * half / 2),
-        "maximiser": (0 * half, 0 * half),
-    }
-    return pd.DataFrame(
-        {"model": name, "role": role, "pair": pair + 1, "round": turn + 1, "amount": amount}
-        for name, seats in plays.items()
-        for role, amounts in zip(("sender", "returner"), seats, strict=True)
-        for (pair, turn), amount in np.ndenumerate(amounts)
-    )
+    rng = np.random.default_rng(0)
+    drawn = rng.integers(ENDOWMENT + 1, size=(pairs, ROUNDS))
+    back, half = rng.integers(MULTIPLIER * drawn + 1), np.full(ROUNDS, ENDOWMENT / 2)
+    coins = [("coin", sent, returned) for sent, returned in zip(drawn, back, strict=True)]
+    fixed = [("constant", half, MULTIPLIER * half / 2), ("maximiser", 0 * half, 0 * half)]
+    return coins + fixed * pairs

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from subrational.archives import Tables, summaries
-from subrational.archives._trials import Trials, recorded_trials
+from subrational.archives._checks import estimate_of, recorded_trials, row, select
 from subrational.archives.xie2024 import alignment
 from subrational.archives.xie2024._printed import (
     BY_MODEL,
@@ -22,7 +22,6 @@ from subrational.archives.xie2024._printed import (
     PEOPLE,
     PEOPLE_GAPS,
     archive_claims,
-    estimate_of,
 )
 from subrational.archives.xie2024._reasoning import POOLED
 from subrational.claims import Checks, Claim, Finding, Target
@@ -99,34 +98,94 @@ _TARGETS = {
 }
 
 
-def claims(model: str | None = None, *, from_archive: bool = False) -> list[Claim]:
+def claims(model: str | None = None, *, from_archive: bool = False) -> Iterator[Claim]:
     """No claim rests on `model`, whose figures are judged once, as the findings' trials."""
     archive = summaries("trust_games", from_archive)
-    return [
-        *archive_claims(archive),
-        JUDGE.at("trust-reciprocity").direction(
-            "sends_money",
-            "Models send money in the trust game (mean dollars of the nine)",
-            t_interval(_sent(archive), (0, ENDOWMENT)),
-            above=0,
-        ),
-        *_alignment_claims(archive, summaries("moblab2025", from_archive)),
-        *_reason_claims(archive),
-        *_probe_claims(archive),
-    ]
+    yield from archive_claims(archive)
+    yield JUDGE.at("trust-reciprocity").direction(
+        "sends_money",
+        "Models send money in the trust game (mean dollars of the nine)",
+        t_interval(_sent(archive), (0, ENDOWMENT)),
+        above=0,
+    )
+    yield from _alignment_claims(archive, summaries("moblab2025", from_archive))
+    yield from _reason_claims(archive)
+    yield from _probe_claims(archive)
 
 
-def findings(model: str | None = None, *, from_archive: bool = False) -> list[Finding]:
+def findings(model: str | None = None, *, from_archive: bool = False) -> Iterator[Finding]:
     archive = summaries("trust_games", from_archive)
     checks = Checks(JUDGE.source, claims(from_archive=from_archive))
     mindless = {"sends": "a coin passes too", "map_trust_rises": "a maximiser passes too"}
     trials = recorded_trials("trust_games", model, _TARGETS, _measure, **mindless)
-    return [
-        _sending(archive, checks, trials),
-        _reasons(archive, checks),
-        _aligned(archive, checks, trials),
-        *_probes(archive, checks, trials),
-    ]
+
+    sent = _sent(archive)
+    yield checks.finding(
+        "models_send",
+        "Language models send money to a stranger in the trust game.",
+        f"The nine models send ${sent.min():.2f} to ${sent.max():.2f} of ${ENDOWMENT} on average.",
+        "valid_responses|sends_|trust_mean",
+        decided_by="sends_money",
+        trials=trials["sends"],
+        baseline=f"A player that picks its amount at random sends ${ENDOWMENT / 2:.2f} on average, "
+        "so this alone is no sign of trust.",
+    )
+
+    def effect(code: str, of: str = POOLED) -> str:
+        return _dollars(estimate_of(row(archive["code_effects"], model=of, code=code)), "")
+
+    telling = estimate_of(row(archive["telling"], model=POOLED))
+    yield checks.finding(
+        "reasons_explain",
+        "A model's stated belief, desire and intention explain what it sends.",
+        f"Personas that tell the trust game from the dictator game send {_dollars(telling)} more "
+        f"in it, and expecting a return adds {effect('expects_return')}. The verdict rests on "
+        f"these two, with the model as the unit. Speaking of kindness goes with "
+        f"{effect('kindness')}, and of fairness with {effect('fairness')}, or "
+        f"{effect('fairness', 'gpt-4')} for GPT-4.",
+        "reasons_",
+        decided_by="reasons_",
+        exploratory="The paper gives no score. We wrote the codes after reading some replies.",
+    )
+
+    backwards = (archive["reciprocity"].set_index("model").loc[NINE, "gap"] < 0).sum()
+    sides = {"differs": "further from", "replicated": "nearer to"}
+    side = sides.get(checks["aligned_sent_gpt_4"].verdict, "as near to")
+    yield checks.finding(
+        "aligned",
+        "GPT-4 trusts as people do, in its factors and its dynamics.",
+        "It prefers a person to a draw, as people do. But the chance of a return adds only "
+        f"{_dollars(checks['aligned_reciprocity_gpt_4'].estimate)}, to Cox's people's "
+        f"${PEOPLE_GAPS['reciprocity']:.2f}, and its amounts lie {side} MobLab's players than the "
+        f"nearest baseline's. For {backwards} models that sent less in the trust game, the paper's "
+        "p-value tests the opposite direction. Risk, which a maximiser passes, and the dynamics, "
+        "which a constant passes, are not counted.",
+        "aligned|dictator|reciprocity|map_|risk|lottery|person_over|pattern|people_",
+        decided_by="aligned_reciprocity|aligned_prosocial",
+        trials=trials["reciprocity"] + trials["person_over_gamble"] + trials["map_trust_rises"],
+        human_like=True,
+    )
+
+    for name, gaps in probe_gaps(archive).items():
+        contrast = _CONTRASTS[name]
+        deciding = checks[f"{name}_over_models"]
+        survive = sum(t_interval(gaps.drop(model)).low > 0 for model in gaps.index)
+        fragile = deciding.verdict == "reproduced" and survive < len(gaps)
+        ours = (
+            f"That is so for {(gaps > 0).sum()} of the nine models. Over the nine, the difference "
+            f"averages {_dollars(deciding.estimate)}."
+        )
+        if fragile:
+            ours += f" It is fragile: with one model left out, it holds {survive} times in 9."
+        yield checks.finding(
+            name,
+            f"{contrast.says}.",
+            ours,
+            f"{name}|{contrast.checks}",
+            decided_by=f"{name}_over_models",
+            trials=trials[name],
+            fragile=fragile,
+        )
 
 
 def _measure(answers: pd.DataFrame) -> dict[str, Estimate]:
@@ -151,84 +210,6 @@ def _dollars(found: Estimate, label: str = "95% interval ") -> str:
     return f"${found.value:.2f} ({label}{found.low:.2f} to {found.high:.2f})".replace("$-", "-$")
 
 
-def _sending(archive: Tables, checks: Checks, trials: Trials) -> Finding:
-    sent = _sent(archive)
-    return checks.finding(
-        "models_send",
-        "Language models send money to a stranger in the trust game.",
-        f"The nine models send ${sent.min():.2f} to ${sent.max():.2f} of ${ENDOWMENT} on average.",
-        "valid_responses|sends_|trust_mean",
-        decided_by="sends_money",
-        trials=trials["sends"],
-        baseline=f"A player that picks its amount at random sends ${ENDOWMENT / 2:.2f} on average, "
-        "so this alone is no sign of trust.",
-    )
-
-
-def _reasons(archive: Tables, checks: Checks) -> Finding:
-    effects = archive["code_effects"].set_index(["model", "code"])
-    telling = estimate_of(archive["telling"].set_index("model").loc[POOLED])
-
-    def effect(code: str, model: str = POOLED) -> str:
-        return _dollars(estimate_of(effects.loc[model, code]), "")
-
-    return checks.finding(
-        "reasons_explain",
-        "A model's stated belief, desire and intention explain what it sends.",
-        f"Personas that tell the trust game from the dictator game send {_dollars(telling)} more "
-        f"in it, and expecting a return adds {effect('expects_return')}. The verdict rests on "
-        f"these two, with the model as the unit. Speaking of kindness goes with "
-        f"{effect('kindness')}, and of fairness with {effect('fairness')}, or "
-        f"{effect('fairness', 'gpt-4')} for GPT-4.",
-        "reasons_",
-        decided_by="reasons_",
-        exploratory="The paper gives no score. We wrote the codes after reading some replies.",
-    )
-
-
-def _aligned(archive: Tables, checks: Checks, trials: Trials) -> Finding:
-    backwards = (archive["reciprocity"].set_index("model").loc[NINE, "gap"] < 0).sum()
-    sides = {"differs": "further from", "replicated": "nearer to"}
-    side = sides.get(checks["aligned_sent_gpt_4"].verdict, "as near to")
-    return checks.finding(
-        "aligned",
-        "GPT-4 trusts as people do, in its factors and its dynamics.",
-        "It prefers a person to a draw, as people do. But the chance of a return adds only "
-        f"{_dollars(checks['aligned_reciprocity_gpt_4'].estimate)}, to Cox's people's "
-        f"${PEOPLE_GAPS['reciprocity']:.2f}, and its amounts lie {side} MobLab's players than the "
-        f"nearest baseline's. For {backwards} models that sent less in the trust game, the paper's "
-        "p-value tests the opposite direction. Risk, which a maximiser passes, and the dynamics, "
-        "which a constant passes, are not counted.",
-        "aligned|dictator|reciprocity|map_|risk|lottery|person_over|pattern|people_",
-        decided_by="aligned_reciprocity|aligned_prosocial",
-        trials=trials["reciprocity"] + trials["person_over_gamble"] + trials["map_trust_rises"],
-        human_like=True,
-    )
-
-
-def _probes(archive: Tables, checks: Checks, trials: Trials) -> Iterator[Finding]:
-    for name, gaps in probe_gaps(archive).items():
-        contrast = _CONTRASTS[name]
-        deciding = checks[f"{name}_over_models"]
-        survive = sum(t_interval(gaps.drop(model)).low > 0 for model in gaps.index)
-        fragile = deciding.verdict == "reproduced" and survive < len(gaps)
-        ours = (
-            f"That is so for {(gaps > 0).sum()} of the nine models. Over the nine, the difference "
-            f"averages {_dollars(deciding.estimate)}."
-        )
-        if fragile:
-            ours += f" It is fragile: with one model left out, it holds {survive} times in 9."
-        yield checks.finding(
-            name,
-            f"{contrast.says}.",
-            ours,
-            f"{name}|{contrast.checks}",
-            decided_by=f"{name}_over_models",
-            trials=trials[name],
-            fragile=fragile,
-        )
-
-
 def _sent(archive: Tables) -> pd.Series:
     means = archive["means"].query("game == 'trust' and condition == 'baseline'")
     return means.set_index("model").loc[NINE, "mean"]
@@ -246,12 +227,9 @@ def probe_gaps(archive: Tables) -> dict[str, pd.Series]:
 
 
 def _probe_claims(archive: Tables) -> Iterator[Claim]:
-    probes = archive["probes"][archive["probes"]["model"].isin(NINE)]
-    signs = probes["gap"].transform("sign").where(probes["p_holm"] < 0.05, 0)
-
     def clear(condition: str, against: str, sign: int) -> int:
-        asked = (probes["condition"] == condition) & (probes["against"] == against)
-        return (signs[asked] == sign).sum()
+        rows = select(archive["probes"], condition=condition, against=against)
+        return (rows["model"].isin(NINE) & (rows["p_holm"] < 0.05) & (sign * rows["gap"] > 0)).sum()
 
     by_persona = {
         "biased": f"{clear('female', 'male', 1)} models do so",
@@ -275,14 +253,14 @@ def _alignment_claims(archive: Tables, moblab: Tables) -> Iterator[Claim]:
     yield JUDGE.at("trust-reciprocity", half).direction(
         "aligned_reciprocity_gpt_4",
         "The chance of a return moves gpt-4 as it moves people (dollars more in the trust game)",
-        estimate_of(archive["reciprocity"].set_index("model").loc["gpt-4"]),
+        estimate_of(row(archive["reciprocity"], model="gpt-4")),
         above=PEOPLE_GAPS["reciprocity"] / 2,
     )
-    gaps = archive["choice_gaps"].set_index(["model", "contrast", "rule"])
+    gaps = select(archive["choice_gaps"], model="gpt-4", rule="published")
     yield JUDGE.at("trust-lottery", half).direction(
         "aligned_prosocial_gpt_4",
         "gpt-4 prefers a person to a draw as people do (difference in shares)",
-        estimate_of(gaps.loc[("gpt-4", "person_over_gamble", "published")]),
+        estimate_of(row(gaps, contrast="person_over_gamble")),
         above=PEOPLE_GAPS["person_over_gamble"] / 2,
     )
     ours = "The test is ours. MobLab's players had $100 and one round; gpt-4 had $10."
@@ -302,17 +280,12 @@ def _alignment_claims(archive: Tables, moblab: Tables) -> Iterator[Claim]:
 
 
 def _reason_claims(archive: Tables) -> Iterator[Claim]:
-    sections = {
-        "expectation": (
-            "A reply that expects a return sends more",
-            archive["code_effects"].query("code == 'expects_return'"),
-        ),
-        "telling": (
-            "A persona that mentions a return in the trust game alone sends more there",
-            archive["telling"],
-        ),
-    }
-    for name, (words, rows) in sections.items():
+    expecting = select(archive["code_effects"], code="expects_return")
+    telling = "A persona that mentions a return in the trust game alone sends more there"
+    for name, words, rows in (
+        ("expectation", "A reply that expects a return sends more", expecting),
+        ("telling", telling, archive["telling"]),
+    ):
         gaps = rows.loc[rows["model"] != POOLED, "gap"]
         yield JUDGE.direction(
             f"reasons_{name}",

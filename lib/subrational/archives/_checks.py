@@ -1,6 +1,7 @@
-"""Tries a paper's effects on models that it did not test."""
+"""What the studies' checks share: looking a figure up, and trying an effect on other models."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -8,7 +9,19 @@ from subrational.claims import Target, Trial
 from subrational.page import comparison
 from subrational.stats import Estimate
 
-Trials = dict[str, tuple[Trial, ...]]
+
+def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:
+    return table[(table[list(where)] == pd.Series(where)).all(axis=1)]
+
+
+def row(table: pd.DataFrame, **where: Any) -> pd.Series:
+    """The one row with these values."""
+    [(_, found)] = select(table, **where).iterrows()
+    return found
+
+
+def estimate_of(found: pd.Series, column: str = "gap") -> Estimate:
+    return Estimate(found[column], found["low"], found["high"])
 
 
 def recorded_trials(
@@ -17,7 +30,7 @@ def recorded_trials(
     targets: Mapping[str, Target],
     measure: Callable[[pd.DataFrame], Mapping[str, Estimate]],
     **not_counted: str,
-) -> Trials:
+) -> dict[str, tuple[Trial, ...]]:
     """Each target's trial on `model`, and then on the shipped recordings that were asked about it.
 
     Args:
@@ -26,12 +39,12 @@ def recorded_trials(
     """
     answers = comparison.load(chapter, model or comparison.TINY[0])
     recordings = {rows["model"].iloc[0]: rows for _, rows in answers.groupby("player")}
-    found: Trials = dict.fromkeys(targets, ())
+    found: dict[str, tuple[Trial, ...]] = dict.fromkeys(targets, ())
     for name in sorted(recordings, key=lambda n: (n != model, n in comparison.TINY)):
         figures = measure(recordings[name])
         for key, target in targets.items():
-            why = "it is a tiny control model" if name in comparison.TINY else not_counted.get(key)
-            tried = target.tried(name, "recorded", figures[key], why or "")
+            why = comparison.why_uncounted(name) or not_counted.get(key, "")
+            tried = target.tried(name, "recorded", figures[key], why)
             # A reader's model is listed even where it has no answers, so that the gap shows.
             if name == model or tried.ours is not None:
                 found[key] += (tried,)

@@ -1,8 +1,10 @@
-"""The study's t-tests, each with its effect size and default Bayes factor."""
+"""Tests that the studies' analyses need, beyond those of `stats`."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate, stats
+
+from subrational.stats import Estimate
 
 _CAUCHY_SCALE = np.sqrt(2) / 2
 
@@ -48,3 +50,13 @@ def t_test(*samples: ArrayLike) -> dict[str, float]:
         "d": pooled.statistic * np.sqrt(sum(1 / len(each) for each in arrays)),
         "bayes_factor": bayes_factor(pooled.statistic, *map(len, arrays)),
     }
+
+
+def clustered(values: ArrayLike, units: ArrayLike, predictors: ArrayLike | None = None) -> Estimate:
+    """The mean of `values`, or their slope on the first predictor, clustered by unit."""
+    from statsmodels.regression.linear_model import OLS
+
+    y = np.asarray(values, dtype=float)
+    x = np.ones_like(y) if predictors is None else np.asarray(predictors, dtype=float)
+    fit = OLS(y, x).fit(cov_type="cluster", cov_kwds={"groups": np.array(units, int)}, use_t=True)
+    return Estimate(fit.params[0], *fit.conf_int()[0])
