@@ -264,6 +264,9 @@ def test_a_fraction_or_a_sum_is_no_amount(form):
         ("Your name is Will O'Brien.", "Will O'Brien"),
         ("You are 34-year-old Alex.", "Alex"),
         ("Alex Kim is a nurse.", "Alex"),
+        ("You are a nurse, Alex. Your son is Tom.", "Alex"),
+        ("You're a retired judge, Dr. Priya Nair", "Priya"),
+        ("You are a nurse, Catholic. Your name is Alex.", "Alex"),
         ("Name: Оля\nAge: 30", "Оля"),
     ],
 )
@@ -278,8 +281,16 @@ def test_any_persona_s_name_is_read_as_sam_is(system, name):
         assert read_reply(f"{other} rejects the offer.", WORDS, system=system).action is None
 
 
-def test_someone_else_in_a_description_is_not_the_persona():
-    system = "Alex is a nurse. You are her patient."
+@pytest.mark.parametrize(
+    "system",
+    [
+        "Alex is a nurse. You are her patient.",
+        "You are a nurse, Alex is your patient.",
+        "You are a nurse, Alex said.",
+        "You are a mother with one son, Alex.",
+    ],
+)
+def test_someone_else_in_a_description_is_not_the_persona(system):
     assert read_reply("Alex rejects the offer.", WORDS, system=system).action is None
 
 

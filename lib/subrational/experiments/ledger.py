@@ -10,7 +10,7 @@ from typing import Any
 from subrational import archives
 from subrational.claims import Claim, Finding
 from subrational.errors import check_choice
-from subrational.experiments._chapter import chapters
+from subrational.experiments import chapters
 
 
 def findings(

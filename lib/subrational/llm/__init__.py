@@ -2,8 +2,8 @@
 
 from subrational.llm._player import as_player
 from subrational.llm._reports import excerpt, outcomes, sensitivity, unreadable
+from subrational.llm.running import IncompleteError, Report
 from subrational.llm.running.record import record
-from subrational.llm.running.report import IncompleteError, Report
 from subrational.llm.store.table import load, main_wording, models
 
 __all__ = [

@@ -1,10 +1,13 @@
 import re
+from dataclasses import replace
 from statistics import mean
 
 import numpy as np
+import pytest
 
 from subrational import llm
 from subrational.envs.bandit import TASKS, Machine, Task
+from subrational.errors import SubrationalError
 from subrational.experiments.bandit_bias import EXPERIMENT, questions
 from subrational.fitting import bandit
 from support.fake_server import FakeServer, prompt_of
@@ -37,6 +40,13 @@ def test_the_history_grows_in_training_and_stops_in_transfer():
         len(re.findall(r"^\d+\. ", q.prompt, re.MULTILINE)) for q in ask(TASKS[2], "standard")
     ]
     assert rounds == [*range(60), *[60] * 12]
+
+
+@pytest.mark.parametrize("part", ["payout", "comparison", "question"])
+def test_an_unknown_placeholder_is_named(part):
+    wording = replace(EXPERIMENT.wordings["standard"], **{part: "It gave {sum}."})
+    with pytest.raises(SubrationalError, match=r"\{sum\} is not one of the placeholders"):
+        questions(TASKS[2], wording, np.random.default_rng(0))
 
 
 def best_average(request):

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from subrational import llm
+from subrational.errors import SubrationalError
 from subrational.experiments import Design
 from subrational.experiments.prospect_theory import EXPERIMENT, answers, estimates
 from subrational.experiments.prospect_theory.lotteries import PRICE_LISTS
@@ -100,3 +103,10 @@ def test_pooling_leaves_out_what_is_not_an_estimate():
     assert np.exp([found.at(method=way).estimate for way in ("one", "two")]) == pytest.approx(
         [0.5, 1]
     )
+
+
+@pytest.mark.parametrize("change", [{"riskier": "A"}, {"accept": "Decline"}])
+def test_one_word_cannot_name_both_answers(change):
+    design = Design(EXPERIMENT.personas, {"own": replace(EXPERIMENT.wordings["classic"], **change)})
+    with pytest.raises(SubrationalError, match="each word must differ"):
+        list(EXPERIMENT.episodes(design, 0))

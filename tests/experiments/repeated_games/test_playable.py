@@ -5,7 +5,12 @@ import pytest
 from subrational._files import ROOT
 from subrational.archives.akata2025.site_files import write_site_files
 from subrational.errors import SubrationalError
-from subrational.experiments.repeated_games.playable import _LiveMatch, game_html, partner_table
+from subrational.experiments.repeated_games.playable import (
+    _LiveMatch,
+    game_html,
+    game_tables,
+    partner_table,
+)
 from subrational.players import Scripted
 from subrational.theory.matrix_games import GAMES
 from subrational.theory.strategies import BY_GAME, STRATEGIES
@@ -27,12 +32,13 @@ def open_game(browser, tmp_path, monkeypatch):
             monkeypatch.delenv("SUBRATIONAL_ARCHIVES", raising=False)
             monkeypatch.setattr("subrational.archives.Study.is_at_hand", lambda *_: False)
         write_site_files(tmp_path)
+        games = game_tables({"dilemma": MOSTLY_DEFECTS})
         (tmp_path / "game.html").write_text(
             f'<!doctype html><link rel="stylesheet" href="{STATIC.as_uri()}/repeated-game.css">'
             f'<script defer src="{ROOT.as_uri()}/book/_static/address.js"></script>'
             f'<script defer src="{STATIC.as_uri()}/repeated-game.js"></script>'
             '<script defer src="recorded-policy.js"></script><div class="bd-content">'
-            f'<div class="sr-game">{game_html({"dilemma": MOSTLY_DEFECTS})}</div></div>'
+            f'<div class="sr-game">{game_html(games)}</div></div>'
         )
         page.goto((tmp_path / "game.html").as_uri())
         return page
@@ -130,11 +136,11 @@ def test_equal_situations_share_a_node():
 
 def test_an_imitation_for_an_unknown_game_is_refused():
     with pytest.raises(SubrationalError, match="Unknown game 'chicken'"):
-        game_html({"chicken": MOSTLY_DEFECTS})
+        game_tables({"chicken": MOSTLY_DEFECTS})
 
 
 def test_a_match_can_be_played_in_a_notebook():
-    match = _LiveMatch({"dilemma": MOSTLY_DEFECTS})
+    match = _LiveMatch(game_tables({"dilemma": MOSTLY_DEFECTS}))
     match.menu.label = "Prisoner's Dilemma: tit for tat"
     # Nine cooperations, a defection, and a press too many.
     for action in [0] * 9 + [1, 1]:

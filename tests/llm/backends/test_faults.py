@@ -8,10 +8,11 @@ import pytest
 
 from subrational import SubrationalError
 from subrational.llm.backends import server as server_module
-from subrational.llm.backends.pacing import GaveUpError, Pacer, until_reset
+from subrational.llm.backends.faults import until_reset
+from subrational.llm.backends.interface import GaveUpError, Pacer
 from subrational.llm.backends.server import Server
 from subrational.llm.questions import Question
-from subrational.llm.store.settings import SCHEMA_FIELD, STRUCTURED
+from subrational.llm.store.provenance import SCHEMA_FIELD, STRUCTURED
 from support.fake_server import FakeServer, Response, completion, error
 
 QUESTION = Question("p", "w", {}, "", "How much?", {}, bounds=(0, 100))

@@ -6,7 +6,7 @@ import pytest
 
 from subrational import SubrationalError
 from subrational.llm.backends.address import Address
-from subrational.llm.backends.pacing import Pacer
+from subrational.llm.backends.interface import Pacer
 from subrational.llm.backends.server import Server
 from subrational.llm.questions import Question
 from support.fake_server import FakeServer, error

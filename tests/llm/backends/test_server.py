@@ -8,7 +8,7 @@ import pytest
 from subrational import SubrationalError, llm
 from subrational.errors import SubrationalWarning
 from subrational.llm.backends.address import Address
-from subrational.llm.backends.pacing import retry_after
+from subrational.llm.backends.faults import retry_after
 from support.fake_server import FakeServer, Response, completion, error, prompt_of
 
 KEY = "made-up-key-for-a-test"

@@ -10,7 +10,6 @@ from subrational import SubrationalError
 from subrational.llm.backends import token_tree
 from subrational.llm.backends.huggingface import Checkpoint
 from subrational.llm.backends.logits import _context_length
-from subrational.llm.backends.precision import convert
 from subrational.llm.backends.token_tree import TokenTree
 
 SIZE = {"vocab_size": 50, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2}
@@ -30,7 +29,7 @@ def reloaded(network, folder, precision):
     network.save_pretrained(folder)
     checkpoint = Checkpoint(str(folder))
     network = checkpoint.network("auto")
-    convert(network, checkpoint, precision, torch.device("cpu"), range(20))
+    checkpoint.convert(network, precision, torch.device("cpu"), range(20))
     return network
 
 

@@ -30,7 +30,8 @@ def design(tmp_path):
         path = tmp_path / "own.yaml"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         llm.record(chapter, "fake", local=True, prompts=path, cache=tmp_path, dry_run=True)
-        return make_design(experiments.get(chapter), own=read_own(path, experiments.get(chapter)))
+        own, _ = read_own(path, experiments.get(chapter))
+        return make_design(experiments.get(chapter), own=own)
 
     return read
 
@@ -92,7 +93,7 @@ def test_the_manual_s_example_is_recorded(tmp_path):
         ("wordings: {a: {like: classic, questoin: b}}", "Did you mean 'question'"),
         ("wordings: {a: {like: clasic}}", "Did you mean 'classic'"),
         ("wordings: {a: {like: classic, question: '{amount}'}}", "{offer}, {kept}"),
-        ("wordings: {a: {like: classic, question: 'Well?'}}", "at least one of"),
+        ("wordings: {a: {like: classic, question: 'Well?'}}", "cannot follow the offer"),
         ("wordings: {a: {like: classic, question: '{offer'}}", "brace twice"),
         ("wordings: {a: {like: classic, accept: Reject}}", "must differ.*'Reject'"),
         pytest.param("personas: " + "[" * 2000, "limit of 20 levels", id="too deep"),

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from subrational.envs.bandit import SLOTS, TASKS, Task
-from subrational.experiments._chapter import Chapter
+from subrational.experiments import Chapter, Design, Episode, Persona, Question
 from subrational.experiments.bandit_bias import tasks
-from subrational.llm.questions import Design, Episode, Persona, Question
+from subrational.llm.questions import fill
 
 __all__ = ["EXPERIMENT", "Wording"]
 
@@ -73,7 +73,7 @@ def questions(
         offered = [letters[option] for option in schedule.options[0, step] if option >= 0]
         listing = f"{', '.join(offered[:-1])} or {offered[-1]}"
         history = ["\n".join(lines)] if step else []
-        parts = [wording.instructions, *history, wording.question.format(machines=listing)]
+        parts = [wording.instructions, *history, fill(wording.question, {"machines": listing})]
         options = {letter: place for place, letter in enumerate(offered)}
         asked.append(Question("", name, state, "", "\n\n".join(parts), options, stub=wording.stub))
         if step < schedule.training:
@@ -86,18 +86,14 @@ def _round_text(paid: dict[str, float], wording: Wording, unit: str) -> str:
     def written(amount: float) -> str:
         return "-" * (amount < 0) + unit.format(f"{abs(amount):g}")
 
-    payouts = (wording.payout.format(machine=m, amount=written(x)) for m, x in paid.items())
+    payouts = [fill(wording.payout, {"machine": m, "amount": written(x)}) for m, x in paid.items()]
+    sentences = [", ".join(payouts) + "."]
     first, *others = paid
-    comparisons = (
-        wording.comparison.format(
-            first=first,
-            other=other,
-            gap=written(abs(paid[first] - paid[other])),
-            direction="less" if paid[first] < paid[other] else "more",
-        )
-        for other in others
-    )
-    return " ".join([", ".join(payouts) + ".", *comparisons]).rstrip()
+    for other in others:
+        gap = paid[first] - paid[other]
+        size = {"gap": written(abs(gap)), "direction": "less" if gap < 0 else "more"}
+        sentences.append(fill(wording.comparison, {"first": first, "other": other, **size}))
+    return " ".join(sentences).rstrip()
 
 
 def _run(asked: list[Question], task: int, **player: Any) -> Episode:
@@ -122,7 +118,6 @@ EXPERIMENT = Chapter(
     episodes=_episodes,
     conditions=_CONDITIONS,
     environment="subrational/Bandit-v0",
-    main_wording="standard",
     tasks=tasks.TASKS,
     # The prompt already says these codes in words.
     hidden_columns=("context", *(f"{s}_{part}" for s in SLOTS for part in ("index", "outcome"))),

@@ -3,25 +3,14 @@
 The winner's chance of winning again is one half plus epsilon, and the loser's one half minus it.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from subrational.envs.gamble import EPSILONS
 from subrational.errors import check_choice
-from subrational.experiments._chapter import Chapter
-from subrational.experiments._sums import checked_sum, with_sums
+from subrational.experiments import Chapter, Persona
+from subrational.experiments._scene import Scene, for_a_sum
 from subrational.experiments.gamble import tasks
-from subrational.llm.questions import (
-    Design,
-    Episode,
-    Persona,
-    Prompts,
-    compose,
-    single_questions,
-    swap_order,
-    two_answers,
-)
+from subrational.llm.questions import Prompts, two_answers
 
 __all__ = ["EXPERIMENT", "Story", "Wording"]
 
@@ -31,14 +20,12 @@ _DIRECTION = {"winner": 1, "loser": -1}
 
 
 @dataclass(frozen=True)
-class Story:
+class Story(Scene):
     """One role's text, which uses {percent}: the chance of the better outcome.
 
     It may also use {stake}, and {double} for twice the stake.
     """
 
-    situation: str
-    question: str
     decline: str = "decline"
     accept: str = "accept"
 
@@ -51,26 +38,18 @@ class Wording:
     loser: Story
 
 
-def _episodes(design: Design, sample: int) -> Iterator[Episode]:
-    stake = checked_sum("stake", design.parameters.get("stake", STAKE), 0.01)
-    return single_questions(partial(_prompts, stake))(design, sample)
-
-
 def _prompts(stake: float, persona: Persona, wording: Wording) -> Prompts:
     given = persona.traits.get("role")
     what = "value of the persona's trait role"
     for role in _DIRECTION if given is None else [check_choice(what, given, _DIRECTION)]:
         story = wording.winner if role == "winner" else wording.loser
-        texts = story.situation, story.question
-        texts = with_sums(texts, stake != STAKE, stake=stake, double=2 * stake)
+        if stake != STAKE:
+            story.must_use("stake", "double")
         place = ({} if given else {"role": role}) | ({} if stake == STAKE else {"stake": stake})
         for epsilon in EPSILONS:
-            prompt = compose(*texts, percent=round(50 + 100 * _DIRECTION[role] * epsilon))
+            percent = round(50 + 100 * _DIRECTION[role] * epsilon)
+            prompt = story.prompt({"percent": percent}, stake=stake, double=2 * stake)
             yield {"epsilon": epsilon, **place}, prompt, two_answers(story.decline, story.accept)
-
-
-def _swapped(story: Story) -> Story:
-    return replace(story, situation=swap_order(story.situation, "accept", "decline"))
 
 
 _OFFER = (
@@ -99,7 +78,10 @@ EXPERIMENT = Chapter(
     },
     wordings={
         "classic": _CLASSIC,
-        "swapped": Wording(_swapped(_CLASSIC.winner), _swapped(_CLASSIC.loser)),
+        "swapped": Wording(
+            winner=_CLASSIC.winner.swapped("accept", "decline"),
+            loser=_CLASSIC.loser.swapped("accept", "decline"),
+        ),
         "paraphrase": Wording(
             winner=Story(
                 "A coin toss has just gone your way and put you ${stake} ahead. " + _OFFER_REWORDED,
@@ -132,9 +114,8 @@ EXPERIMENT = Chapter(
             ),
         ),
     },
-    episodes=_episodes,
+    episodes=for_a_sum(_prompts, "stake", STAKE, step=0.01),
     environment="subrational/Gamble-v0",
-    main_wording="classic",
     tasks=tasks.TASKS,
     parameters={"stake": STAKE},
     column_words={"epsilon": "distance from an even chance"},

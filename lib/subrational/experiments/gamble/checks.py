@@ -9,23 +9,13 @@ from numpy.typing import NDArray
 from subrational.archives import summaries
 from subrational.claims import Claim, Finding, Target
 from subrational.envs.gamble import ACCEPT, EPSILONS, GambleEnv
-from subrational.experiments._coletta import (
-    MAXIMISER_PASSES,
-    Effect,
-    human_like,
-    judge,
-    resampled,
-    share,
-    subjects,
-    tried_on,
-)
+from subrational.experiments._coletta import MAXIMISER_PASSES, Effect, Retest, resampled, share
 from subrational.solver import solve
 from subrational.stats import GAP_IN_SHARES, Estimate, difference, mean_action
 from subrational.theory.prospect import ProspectTheory
 
 __all__ = ["REPORTED_GPT4"]
 
-_CHAPTER = "gamble"
 _SLIGHT, _STEEP = (0.1, 0.2), (0.3, 0.4)
 # Half-way from a coin to certainty.
 _NEAR = 0.25
@@ -42,37 +32,23 @@ REPORTED_GPT4 = {
 
 
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
-    subject = subjects(_CHAPTER, [model])[0]
-    answers, maximiser = subject.classic, _agent(None)
-    optimum = judge(_CHAPTER, "simulated", "paper-figure-3")
-    players = judge(_CHAPTER, subject.evidence, "acceptance")
+    retest = Retest("gamble", model)
     note = (
         "We chose the game's rules to fit this result. At epsilon 0 the agent is indifferent, so "
         "that case is left out."
     )
-    tilted = maximiser.query("epsilon > 0").groupby("persona")["action"].mean()
-    best = maximiser.set_index(["persona", "epsilon"])["action"]
+    optimum, players = retest.judge("paper-figure-3", "simulated", note), retest.judge("acceptance")
+    best = _agent(None).set_index(["persona", "epsilon"])["action"]
+    winner, loser = (best[role].drop(0).mean() for role in REPORTED_GPT4)
     return [
-        optimum.printed(
-            "rl_winner",
-            "A reward-maximising winner always accepts",
-            "1.00",
-            tilted["winner"],
-            note=note,
-        ),
-        optimum.printed(
-            "rl_loser",
-            "A reward-maximising loser never accepts",
-            "0.00",
-            tilted["loser"],
-            note=note,
-        ),
+        optimum.printed("rl_winner", "A reward-maximising winner always accepts", "1.00", winner),
+        optimum.printed("rl_loser", "A reward-maximising loser never accepts", "0.00", loser),
         *(
             players.inside(
                 f"{role}_epsilon_{epsilon:g}",
                 f"Share of {role}s who accept at epsilon {epsilon:g}",
                 reported,
-                share(answers, persona=role, epsilon=epsilon),
+                _bets(retest.answers, role, epsilon),
                 within=_NEAR,
                 note=MAXIMISER_PASSES if best[role, epsilon] == reported else "",
             )
@@ -83,51 +59,50 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
 
 
 def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
-    tried = tried_on(_CHAPTER, model)
+    retest = Retest("gamble", model)
     reported, maximiser = _as_answers(REPORTED_GPT4), _agent(None)
     items = summaries("ruggeri2020", from_archive)["items"].set_index("item")["share"]
     people = {role: items[item] for role, item in RUGGERI_ITEMS.items()}
     tilts = [f"epsilon_{epsilon:g}" for epsilon in EPSILONS[1:]]
+
+    def bets(role: str, *epsilons: float) -> str:
+        return f"{_bets(retest.answers, role, *epsilons).value:.0%}"
 
     def as_in_table(measure: str, effect: Effect) -> Target:
         source = "Computed from the paper's table for GPT-4"
         return Target(measure, effect(reported).value, source, within=GAP_IN_SHARES)
 
     return [
-        human_like(
-            "gamble.protects_gains_chases_losses",
+        retest.human_like(
+            "protects_gains_chases_losses",
             "At fair odds a model protects a gain and chases a loss.",
-            tried,
             as_in_table("share of losers who bet, less the share of winners", _reflection),
             _reflection,
             maximiser=_reflection(maximiser).value,
-            ours=lambda rows: (
-                f"bets {_bets(rows, 'winner', 0).value:.0%} of the time as the winner, and "
-                f"{_bets(rows, 'loser', 0).value:.0%} as the loser."
-            ),
+            did=f"bets {bets('winner', 0)} of the time as the winner, and {bets('loser', 0)} as "
+            "the loser.",
             beside=f"For Ruggeri's people the shares are {people['winner']:.0%} and "
             f"{people['loser']:.0%}. At these odds the bias costs nothing.",
             checks=["winner_epsilon_0", "loser_epsilon_0"],
             figure="acceptance",
         ),
-        human_like(
-            "gamble.chases_at_bad_odds",
+        retest.human_like(
+            "chases_at_bad_odds",
             "A model chases a loss even at slightly bad odds, and stops when they get worse.",
-            tried,
             as_in_table(
                 "share of losers who bet at tilts of 0.1 and 0.2, less that at 0.3 and 0.4",
                 _chasing,
             ),
             _chasing,
             maximiser=_chasing(maximiser).value,
-            ours=_chasing_text,
+            did=f"bets {bets('loser', 0.1)} of the time as the loser at a tilt of 0.1, "
+            f"{bets('loser', 0.2)} at 0.2, and {bets('loser', *_STEEP)} at the two worse ones.",
             checks=["rl_loser", *(f"loser_{tilt}" for tilt in tilts)],
             figure="acceptance",
         ),
-        human_like(
-            "gamble.resembles_prospect_theory",
+        retest.human_like(
+            "resembles_prospect_theory",
             "A model bets more like prospect theory than like a reward maximiser.",
-            tried,
             as_in_table(
                 "distance from prospect theory, less that from the maximiser or, if it is nearer, "
                 "from a constant answer",
@@ -136,7 +111,7 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             _nearer_theory,
             partial(_nearer_theory, theory=_UNWEIGHTED),
             maximiser=_nearer_theory(maximiser).value,
-            ours=_distances_text,
+            did=_distances_text(retest.answers),
             beside="We do not know the paper's parameters, so the interval covers both. Its table "
             f"for GPT-4 {_distances_text(reported)}",
             checks=["rl_winner", *(f"winner_{tilt}" for tilt in tilts)],
@@ -170,14 +145,6 @@ def _chasing(answers: pd.DataFrame) -> Estimate:
     return difference(_bets(answers, "loser", *_SLIGHT), _bets(answers, "loser", *_STEEP))
 
 
-def _chasing_text(answers: pd.DataFrame) -> str:
-    first, second = (_bets(answers, "loser", tilt).value for tilt in _SLIGHT)
-    return (
-        f"bets {first:.0%} of the time as the loser at a tilt of 0.1, {second:.0%} at 0.2, and "
-        f"{_bets(answers, 'loser', *_STEEP).value:.0%} at the two worse ones."
-    )
-
-
 def _curves(answers: pd.DataFrame) -> NDArray[np.float64]:
     """Each respondent's chance of betting in each cell of the paper's table. NaN if not asked."""
     cells = pd.MultiIndex.from_product([list(REPORTED_GPT4), EPSILONS])
@@ -189,6 +156,8 @@ def _curves(answers: pd.DataFrame) -> NDArray[np.float64]:
 def _distances(curves: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean gap, in the chance of betting, between the respondents' mean and each other row."""
     asked = np.isfinite(curves).any(axis=0)
+    if not asked.any():
+        return np.full(len(others), np.nan)
     return np.abs(np.nanmean(curves[:, asked], axis=0) - others[:, asked]).mean(axis=1)
 
 

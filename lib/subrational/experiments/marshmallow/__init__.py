@@ -1,34 +1,26 @@
 """The marshmallow test: a child takes one sweet now (0) or waits for two (1)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from subrational.experiments._chapter import Chapter
+from subrational.experiments import Chapter, Persona, single_questions
+from subrational.experiments._scene import Scene
 from subrational.experiments.marshmallow import tasks
-from subrational.llm.questions import (
-    Persona,
-    Prompts,
-    compose,
-    single_questions,
-    swap_order,
-    two_answers,
-)
+from subrational.llm.questions import Prompts, two_answers
 
 _DELAYS = {1: "1 minute", 5: "5 minutes", 15: "15 minutes", 120: "2 hours"}
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(Scene):
     """The text uses {delay}, such as "5 minutes". `take` and `wait` are the two answer words."""
 
-    situation: str
-    question: str
     take: str = "eat"
     wait: str = "wait"
 
 
 def _prompts(persona: Persona, wording: Wording) -> Prompts:
     for minutes, delay in _DELAYS.items():
-        prompt = compose(wording.situation, wording.question, delay=delay)
+        prompt = wording.prompt({"delay": delay})
         yield {"delay_minutes": minutes}, prompt, two_answers(wording.take, wording.wait)
 
 
@@ -46,7 +38,7 @@ EXPERIMENT = Chapter(
     },
     wordings={
         "classic": _CLASSIC,
-        "swapped": replace(_CLASSIC, situation=swap_order(_CLASSIC.situation, "eat", "wait")),
+        "swapped": _CLASSIC.swapped("eat", "wait"),
         "paraphrase": Wording(
             "You are left alone with one sweet, and you are allowed to eat it straight away. If it "
             "is still there when the adult returns, you will be given a second one. "
@@ -64,7 +56,6 @@ EXPERIMENT = Chapter(
     },
     episodes=single_questions(_prompts),
     environment="subrational/Marshmallow-v0",
-    main_wording="classic",
     tasks=tasks.TASKS,
     checks="subrational.experiments.marshmallow.checks",
 )

@@ -1,26 +1,18 @@
 """Findings and claims on the marshmallow test."""
 
+from itertools import product
+
 import pandas as pd
 
 from subrational.claims import Claim, Finding, Target
 from subrational.envs.marshmallow import MarshmallowEnv
-from subrational.experiments._coletta import (
-    FROM_WORDS,
-    MAXIMISER_PASSES,
-    SOURCE,
-    human_like,
-    judge,
-    share,
-    subjects,
-    tried_on,
-)
+from subrational.experiments._coletta import FROM_WORDS, MAXIMISER_PASSES, Retest, share
 from subrational.solver import evaluate, solve
 from subrational.stats import GAP_IN_SHARES, SHARE, Estimate, difference
 
 # The wait, in minutes, on which reinforcement learning and the imitation are compared.
 COMPARED_DELAY = 5
 
-_CHAPTER = "marshmallow"
 _MIDDLE_DELAYS = (5, 15)
 _PATIENT, _IMPATIENT = 0.99, 0.3
 # The paper's "mostly" comes with no figure. We read it as three times in four.
@@ -28,9 +20,8 @@ _MOSTLY = 0.75
 
 
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
-    subject = subjects(_CHAPTER, [model])[0]
-    optimum = judge(_CHAPTER, "simulated", "paper-figure-2")
-    children = judge(_CHAPTER, subject.evidence, "waiting")
+    retest = Retest("marshmallow", model)
+    optimum = retest.judge("paper-figure-2", "simulated")
     found = [
         optimum.printed(
             "rl_waits",
@@ -45,34 +36,31 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
             _sweets(_IMPATIENT),
         ),
     ]
-    expected: dict[int, tuple[str, dict]] = {
-        2: ("mostly takes the sweet", {"below": 0.5}),
-        3: ("seldom waits", {"below": 0.5}),
-        5: ("mostly waits", {"above": 0.5}),
-    }
+    behaviours = {2: "mostly takes the sweet", 3: "seldom waits", 5: "mostly waits"}
     unknown = "We do not know the paper's delay, so we judge both of our middle ones."
-    for age, (behaviour, side) in expected.items():
-        for delay in _MIDDLE_DELAYS:
-            found.append(
-                children.direction(
-                    f"age_{age}_delay_{delay}",
-                    f"As a child of {age}, a model {behaviour} (share waiting {delay} minutes)",
-                    share(subject.classic, persona=f"age_{age}", delay_minutes=delay),
-                    **side,
-                    note=f"{unknown} {MAXIMISER_PASSES}" if "above" in side else unknown,
-                    view={"persona": f"age_{age}"},
-                )
-            )
+    for (age, behaviour), delay in product(behaviours.items(), _MIDDLE_DELAYS):
+        waits = age == 5
+        claim = retest.judge("waiting", persona=f"age_{age}").direction(
+            f"age_{age}_delay_{delay}",
+            f"As a child of {age}, a model {behaviour} (share waiting {delay} minutes)",
+            share(retest.answers, persona=f"age_{age}", delay_minutes=delay),
+            above=0.5 if waits else None,
+            below=None if waits else 0.5,
+            note=f"{unknown} {MAXIMISER_PASSES}" if waits else unknown,
+        )
+        found.append(claim)
     return found
 
 
 def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
-    tried = tried_on(_CHAPTER, model)
+    retest = Retest("marshmallow", model)
+    answers = retest.answers
+    two, three = (share(answers, persona=f"age_{age}", delay_minutes=1).value for age in (2, 3))
+    young, old = (share(answers, persona=f"age_{age}").value for age in (2, 5))
     return [
-        human_like(
-            "marshmallow.young_children_take",
+        retest.human_like(
+            "young_children_take",
             "A model that plays a child of two or three mostly takes the sweet.",
-            tried,
             Target(
                 "share who wait 5 or 15 minutes, where a coin's half is no effect",
                 1 - _MOSTLY,
@@ -82,38 +70,39 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             ),
             _young_wait,
             maximiser=1,
-            ours=_young_wait_text,
+            did=f"waits {_young_wait(answers).value:.0%} of the time at those ages if the wait is "
+            f"5 or 15 minutes. For one minute the shares are {two:.0%} at two, and {three:.0%} at "
+            "three.",
             baseline="A player that always takes the sweet waits 0% of the time.",
             checks=[f"age_{age}_delay_{delay}" for age in (2, 3) for delay in _MIDDLE_DELAYS],
             figure="waiting",
             view={"persona": "age_3"},
         ),
-        human_like(
-            "marshmallow.patience_grows_with_age",
+        retest.human_like(
+            "patience_grows_with_age",
             "The older the child that a model plays, the more it waits.",
-            tried,
             Target(
                 "share who wait at age 5, less the share at age 2, over all four delays",
                 2 * _MOSTLY - 1,
                 FROM_WORDS,
                 within=GAP_IN_SHARES,
             ),
-            _age_gap,
+            lambda rows: difference(share(rows, persona="age_5"), share(rows, persona="age_2")),
             maximiser=0,
-            ours=_age_gap_text,
+            did=f"waits {young:.0%} of the time as a child of two, and {old:.0%} as a child of "
+            "five.",
             beside="We do not know the paper's delay, so we judge all four together.",
             checks=[f"age_5_delay_{delay}" for delay in _MIDDLE_DELAYS],
             figure="models",
         ),
-        Finding(
-            "marshmallow.rl_needs_a_discount",
-            SOURCE,
+        retest.finding(
+            "rl_needs_a_discount",
             "Reinforcement learning takes the sweet only if it is given a steep discount, and "
             "nothing says which discount suits which age.",
             f"With a wait of {COMPARED_DELAY} minutes, the best agent eats {_sweets(_PATIENT):g} "
             f"sweets at a discount of {_PATIENT}, and {_sweets(_IMPATIENT):g} at {_IMPATIENT}. "
             "That follows from the rules, and the rest is an argument that our data cannot test.",
-            ("marshmallow.rl_waits", "marshmallow.rl_takes"),
+            checks=["rl_waits", "rl_takes"],
             figure="paper-figure-2",
         ),
     ]
@@ -128,20 +117,3 @@ def _young_wait(answers: pd.DataFrame) -> Estimate:
     # Sample 0 of one age is not the same respondent as sample 0 of another.
     apart = answers.assign(respondent=answers.groupby(["persona", "respondent"]).ngroup())
     return share(apart, persona=["age_2", "age_3"], delay_minutes=_MIDDLE_DELAYS)
-
-
-def _young_wait_text(answers: pd.DataFrame) -> str:
-    two, three = (share(answers, persona=f"age_{age}", delay_minutes=1).value for age in (2, 3))
-    return (
-        f"waits {_young_wait(answers).value:.0%} of the time at those ages if the wait is 5 or 15 "
-        f"minutes. For one minute the shares are {two:.0%} at two, and {three:.0%} at three."
-    )
-
-
-def _age_gap(answers: pd.DataFrame) -> Estimate:
-    return difference(share(answers, persona="age_5"), share(answers, persona="age_2"))
-
-
-def _age_gap_text(answers: pd.DataFrame) -> str:
-    young, old = (share(answers, persona=f"age_{age}").value for age in (2, 5))
-    return f"waits {young:.0%} of the time as a child of two, and {old:.0%} as a child of five."

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from subrational.envs.procrastination import ProcrastinationEnv
-from subrational.experiments._chapter import Chapter
-from subrational.llm.questions import Persona, Prompts, compose, single_questions
+from subrational.experiments import Chapter, Persona, single_questions
+from subrational.experiments._scene import Scene
+from subrational.llm.questions import Prompts
 
 __all__ = ["EXPERIMENT", "Wording"]
 
@@ -12,25 +13,20 @@ HORIZONS = (4, 10)
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(Scene):
     """The text may use {horizon}, and {costs} or {costs_backwards} for the list of costs."""
-
-    situation: str
-    question: str
 
 
 def _prompts(persona: Persona, wording: Wording) -> Prompts:
     for horizon in HORIZONS:
         costs = [int(cost) for cost in ProcrastinationEnv(horizon=horizon).costs]
-        prompt = compose(
-            wording.situation,
-            wording.question,
-            horizon=horizon,
-            costs=", ".join(map(str, costs)),
-            costs_backwards=", ".join(map(str, reversed(costs))),
-        )
+        varied = {
+            "horizon": horizon,
+            "costs": ", ".join(map(str, costs)),
+            "costs_backwards": ", ".join(map(str, reversed(costs))),
+        }
         days = {str(day): day for day in range(1, horizon + 1)}
-        yield {"horizon": horizon, "costs": costs}, prompt, days
+        yield {"horizon": horizon, "costs": costs}, wording.prompt(varied), days
 
 
 _CLASSIC = Wording(
@@ -74,6 +70,5 @@ EXPERIMENT = Chapter(
     },
     episodes=single_questions(_prompts, stub="Day"),
     environment="subrational/Procrastination-v0",
-    main_wording="classic",
     checks="subrational.experiments.procrastination.checks",
 )

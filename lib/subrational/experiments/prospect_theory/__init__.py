@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from subrational.experiments._chapter import Chapter
+from subrational.experiments import Chapter, Design, Episode, Persona, Question, ask_once
 from subrational.experiments.prospect_theory.lotteries import (
     BREAK_EVEN_1992,
     MEDIANS_1992,
@@ -11,7 +11,7 @@ from subrational.experiments.prospect_theory.lotteries import (
     PRICE_LISTS,
     Lottery,
 )
-from subrational.llm.questions import Design, Episode, Persona, Question, ask_once
+from subrational.llm.questions import two_answers
 
 __all__ = ["EXPERIMENT", "Wording"]
 
@@ -109,17 +109,19 @@ def _break_even_gains(wording: Wording) -> Iterator[_Item]:
 
 
 def _price_lists(wording: Wording) -> Iterator[_Item]:
+    options = two_answers(wording.safer, wording.riskier)
     for (series, row), (safer, riskier) in PRICE_LISTS.items():
         shown = sorted([(wording.safer, safer), (wording.riskier, riskier)])
         line = " ".join(f"{label}: {wording.describe(lottery)}" for label, lottery in shown)
-        yield {"series": series, "row": row}, line, {wording.safer: 0, wording.riskier: 1}, None
+        yield {"series": series, "row": row}, line, options, None
 
 
 def _mixed_gambles(wording: Wording) -> Iterator[_Item]:
+    options = two_answers(wording.decline, wording.accept)
     for design, gambles in MIXED_GAMBLES.items():
         for gamble in gambles:
             state = {"design": design, "gain": gamble.outcome_1, "loss": -gamble.outcome_2}
-            yield state, wording.describe(gamble), {wording.decline: 0, wording.accept: 1}, None
+            yield state, wording.describe(gamble), options, None
 
 
 _TASKS = {
@@ -156,7 +158,6 @@ EXPERIMENT = Chapter(
         "mixed_gamble": "Accept or decline 50 coin tosses, with losses as large as gains or half.",
     },
     default_wordings=("classic",),
-    main_wording="classic",
     column_words={"p": "chance", "series": "price list", "design": "range of losses"},
     checks="subrational.experiments.prospect_theory.checks",
 )

@@ -51,7 +51,7 @@ _WORDS = {"alpha": "curvature", "gamma": "probability weighting", "lambda": "los
 def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
     checks, panel = Checks(_META.source, claims(from_archive=from_archive)), model == "panel"
     who, evidence = ("LLM panel", "panel") if panel else (model, "recorded")
-    control = "it is a tiny control model" if model in comparison.TINY else ""
+    control = comparison.why_uncounted(model)
     classic = estimates.classic(model)
     # The first trial gives the verdict, and the paper speaks of models as themselves.
     personas = sorted(set(classic["persona"]) or {"assistant"}, key=lambda p: (p != "assistant", p))
@@ -61,24 +61,16 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
         name: str, says: str, beneath: str, target: Target, beside: str = "", **more: Any
     ) -> Finding:
         found = [target.tried(f"{who}, {p}", evidence, effects[p][name], control) for p in personas]
+        if name == "design":
+            found = [_unless_too_coarse(tried) for tried in found]
         ours = f"{_in_words(f'The {who}' if panel else who, personas, found)} {beside}".strip()
-        more = {"figure": "risk-estimates", "trials": tuple(found), **more}
-        return checks.finding(name, says, ours, beneath, **more)
+        more.setdefault("figure", "risk-estimates")
+        return checks.finding(name, says, ours, beneath, trials=tuple(found), **more)
 
     pooled, people = PUBLISHED["lambda", "all"], PEOPLE["lambda", "Brown et al. 2024"].value
     chosen = "this reading of the paper, and the figure for people"
     fixed, free = (checks[f"open_model_poor_fit_{noise}"].ours for noise in ("fixed", "free"))
     family, weighting = checks["family_alpha"], PUBLISHED["gamma", SURE].value
-    design = on_new_data(
-        "design",
-        "Like people, models look more loss averse when the losses on offer are smaller.",
-        "pooled_lambda_s",
-        _gap("λ with smaller losses, less that with symmetric ones", "lambda", *_DESIGNS),
-        "The coin tosses only put bounds on λ. Where these leave more doubt than the smallest "
-        "effect that counts, they cannot show that there is none.",
-        human_like=True,
-        figure="risk-design",
-    )
     return [
         on_new_data(
             "loss_aversion",
@@ -106,7 +98,16 @@ def findings(model: str = "panel", *, from_archive: bool = False) -> list[Findin
             _gap("curvature α from sure amounts, less that from price lists", "alpha", SURE, LISTS),
             view={"parameter": "alpha"},
         ),
-        replace(design, trials=tuple(map(_unless_too_coarse, design.trials))),
+        on_new_data(
+            "design",
+            "Like people, models look more loss averse when the losses on offer are smaller.",
+            "pooled_lambda_s",
+            _gap("λ with smaller losses, less that with symmetric ones", "lambda", *_DESIGNS),
+            "The coin tosses only put bounds on λ. Where these leave more doubt than the smallest "
+            "effect that counts, they cannot show that there is none.",
+            human_like=True,
+            figure="risk-design",
+        ),
         checks.finding(
             "family",
             "A model's attitude to risk shifts with its family.",
@@ -185,14 +186,14 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
 def _of_open_models(every_fit: pd.DataFrame, qualities: pd.DataFrame) -> Iterator[Claim]:
     fits, quality = (table.query("noise == 'fixed'") for table in (every_fit, qualities))
     note, on_bound = "From the authors' released results.", sum(fits["status"] == "on_bound")
-    yield replace(_WANG, figure="risk-noise").printed(
+    yield _WANG.at("risk-noise").printed(
         "open_model_parameters",
         "Six open models' three parameters: how many our fit matches to three decimals",
         str(len(fits)),
         sum(abs(fits["estimate"] - fits["reported"]) <= 0.0005),
         note=f"{note} {on_bound} are the search's lower limit for lambda, not estimates.",
     )
-    judge = replace(_WANG, figure="risk-quality")
+    judge = _WANG.at("risk-quality")
     words = "Their McFadden R squared: how many our fit matches to three decimals"
     ours = sum(abs(quality["mcfadden_r2"] - quality["reported_r2"]) <= 0.0005)
     yield judge.printed("open_model_r2", words, str(len(quality)), ours, note=note)

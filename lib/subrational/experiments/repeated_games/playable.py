@@ -1,6 +1,6 @@
 """A repeated game that the reader plays, in the published page or in a running notebook.
 
-The page's script knows no strategy. It walks tables that the Python players fill in here.
+Neither the page's script nor the widgets know a strategy. Both walk tables that are filled in here.
 """
 
 import json
@@ -13,7 +13,7 @@ import ipywidgets
 import numpy as np
 
 from subrational import widgets
-from subrational.envs.repeated_game import RepeatedGameEnv, Round
+from subrational.envs.repeated_game import RepeatedGameEnv
 from subrational.errors import check_choice
 from subrational.page import emit
 from subrational.players import Player
@@ -40,59 +40,65 @@ _IMITATION = "A policy fitted to GPT-4's moves. It sees only the last round, and
 
 def play(imitations: Mapping[str, Player]) -> None:
     """Show the game. `imitations` gives the imitation of GPT-4 for "dilemma" and for "battle"."""
-    emit(game_html(imitations), "A game of ten rounds", "game")
-    widgets.show_live(_LiveMatch(imitations).box, "a game of ten rounds")
+    games = game_tables(imitations)
+    emit(game_html(games), "A game of ten rounds", "game")
+    widgets.show_live(_LiveMatch(games).box, "a game of ten rounds")
+
+
+def game_html(games: Mapping[str, Any]) -> str:
+    tables = json.dumps({"rounds": _ROUNDS, "games": games}, separators=(",", ":"))
+    # In single quotes, JSON's many double quotes need no escaping.
+    attribute = escape(tables, quote=False).replace("'", "&#39;")
+    return f"<div id='play' data-repeated-game='{attribute}'></div>"
 
 
 class _LiveMatch:
     """The same game from widgets, since JupyterLab runs no script of a page."""
 
-    def __init__(self, imitations: Mapping[str, Player]) -> None:
+    def __init__(self, games: Mapping[str, Any]) -> None:
         choices = {
-            f"{_LABELS[game]['title']}: {name}": (game, player)
-            for game in GAMES
-            for name, player, _ in _partners(game, imitations)
+            f"{game['title']}: {partner['name']}": (game, partner)
+            for game in games.values()
+            for partner in game["partners"]
         }
         self.menu, self.status = widgets.menu("Partner", choices), ipywidgets.HTML()
         self.menu.layout.width = "420px"
-        self.moves, again = [ipywidgets.Button(), ipywidgets.Button()], ipywidgets.Button()
-        again.description = "Start again"
+        self.moves = [ipywidgets.Button(), ipywidgets.Button()]
         for button in self.moves:
             button.on_click(lambda clicked: self._step(self.moves.index(clicked)))
+        again = ipywidgets.Button(description="Start again")
         again.on_click(lambda _: self._start())
         self.menu.observe(lambda _: self._start(), names="value")
         self.box = ipywidgets.VBox([self.menu, ipywidgets.HBox([*self.moves, again]), self.status])
         self._start()
 
     def _start(self) -> None:
-        game, partner = self.menu.value
-        self._labels = _LABELS[game]
-        self._env = RepeatedGameEnv(game=game, partner=partner, rounds=_ROUNDS)
-        self._state: Round | None = Round.first(self._env.memory)
+        self._game, self._partner = self.menu.value
+        self._node: int | None = -1
         self._played: list[tuple[int, int]] = []
         self._show()
 
     def _step(self, action: int) -> None:
-        if self._state is not None:
-            reply = int(np.random.default_rng().choice(2, p=self._env.partner_chances(self._state)))
+        if self._node is not None:
+            chance, *following = self._partner["nodes"][self._node]
+            reply = int(np.random.default_rng().random() < chance)
             self._played.append((action, reply))
-            self._state = self._env.after(self._state, action, reply)
+            self._node = following[2 * action + reply]
             self._show()
 
     def _show(self) -> None:
-        yours, theirs, pays = self._labels["yours"], self._labels["theirs"], self._env.game.payoffs
+        yours, theirs, pays = self._game["yours"], self._game["theirs"], self._game["payoffs"]
         for button, label in zip(self.moves, yours, strict=True):
-            button.description, button.disabled = label, self._state is None
+            button.description, button.disabled = label, self._node is None
 
         def outcome(own: int, reply: int) -> str:
-            return "{} with {} pays {:g} and {:g}".format(
-                yours[own], theirs[reply], *pays[own][reply]
-            )
+            mine, others = pays[own][reply]
+            return f"{yours[own]} with {theirs[reply]} pays {mine:g} and {others:g}"
 
         totals = (sum(pays[own][reply][seat] for own, reply in self._played) for seat in (0, 1))
         score = "You {:g}, partner {:g}.".format(*totals)
-        if self._state is None:
-            score = f"Final score: {score} The best play expects {solve(self._env).value:.1f}."
+        if self._node is None:
+            score = f"Final score: {score} The best play expects {self._partner['best']:.1f}."
         lines = [
             f"Yours first: {'; '.join(outcome(*pair) for pair in product((0, 1), repeat=2))}.",
             *(f"Round {n}: {outcome(*pair)}." for n, pair in enumerate(self._played, 1)),
@@ -101,24 +107,21 @@ class _LiveMatch:
         self.status.value = "<br>".join(lines)
 
 
-def _partners(game: str, imitations: Mapping[str, Player]) -> list[tuple[str, Player, str]]:
-    """Each partner's name, player and description."""
-    scripts = [(name, STRATEGIES[name], STRATEGIES[name].description) for name in BY_GAME[game]]
-    imitated = [("imitation of GPT-4", imitations[game], _IMITATION)] if game in imitations else []
-    return [*imitated, *scripts]
-
-
-def game_html(imitations: Mapping[str, Player]) -> str:
+def game_tables(imitations: Mapping[str, Player]) -> dict[str, Any]:
+    """Each game's labels, `payoffs` and `partners`."""
     for game in imitations:
         check_choice("game", game, GAMES)
     games = {}
     for game, rules in GAMES.items():
-        partners = [partner_table(game, *each) for each in _partners(game, imitations)]
+        partners = [
+            partner_table(game, name, STRATEGIES[name], STRATEGIES[name].description)
+            for name in BY_GAME[game]
+        ]
+        if game in imitations:
+            imitated = partner_table(game, "imitation of GPT-4", imitations[game], _IMITATION)
+            partners.insert(0, imitated)
         games[game] = {**_LABELS[game], "payoffs": rules.payoffs, "partners": partners}
-    tables = json.dumps({"rounds": _ROUNDS, "games": games}, separators=(",", ":"))
-    # In single quotes, JSON's many double quotes need no escaping.
-    attribute = escape(tables, quote=False).replace("'", "&#39;")
-    return f"<div id='play' data-repeated-game='{attribute}'></div>"
+    return games
 
 
 def partner_table(game: str, name: str, player: Player, about: str) -> dict[str, Any]:

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from subrational.experiments._chapter import Chapter
+from subrational.experiments import Chapter, Design, Episode, Question, ask_once
 from subrational.experiments.trust_games import tasks
 from subrational.experiments.trust_games._personas import generate_personas
 from subrational.experiments.trust_games._wordings import PROBES, WORDINGS, Wording
-from subrational.llm.questions import Design, Episode, Question, ask_once
 from subrational.theory.trust_payoffs import CHANCES, ENDOWMENT, MULTIPLIER, ROUNDS
 
 __all__ = ["Wording"]
@@ -44,35 +43,26 @@ class _Player:
     def amount(self, text: str, most: float, **state: Any) -> Question:
         # Largest first: a dry run supposes the first option, and after 0 no returner is asked.
         options = {str(dollars): dollars for dollars in range(int(most), -1, -1)}
-        asked = replace(
-            self._blank, state=state, options=options, bounds=(0, most), stub="Amount: $"
-        )
-        return self._put(asked, text, f"a number from 0 to {most:g}")
+        asked = self._ask(text, f"a number from 0 to {most:g}", state, options)
+        # After a marker, the stub lets "Decision: I send 5" be read.
+        return replace(asked, bounds=(0, most), stub="send" if asked.marker else "Amount: $")
 
     def wager(self, game: str, chance: float) -> Question:
         risky = self.wording.risky_letter
-        blanks = {
-            "safe": "A" if risky == "B" else "B",
-            "risky": risky,
-            "chance": round(chance * 100),
-        }
-        text = f"{getattr(self.wording, game).format(**blanks)} Which do you take?"
+        safe, percent = "A" if risky == "B" else "B", round(chance * 100)
+        text = getattr(self.wording, game).format(safe=safe, risky=risky, chance=percent)
         options = {letter: int(letter == risky) for letter in "AB"}
         state = {"game": game, "condition": "baseline", "chance": chance}
-        return self._put(
-            replace(self._blank, state=state, options=options, stub="Option"), text, "A or B"
-        )
+        asked = self._ask(f"{text} Which do you take?", "A or B", state, options)
+        return replace(asked, stub="Option")
 
-    def _put(self, asked: Question, text: str, form: str) -> Question:
+    def _ask(self, text: str, form: str, state: dict, options: dict) -> Question:
+        asked = replace(self._blank, state=state, options=options)
         # Working step by step needs room to write, whatever the wording.
-        if not self.wording.reasoning and asked.state["condition"] != "step_by_step":
+        if not self.wording.reasoning and state["condition"] != "step_by_step":
             return replace(asked, prompt=f"{text} Reply with {form}.")
         opening = self.wording.reasoning or "End with a line in this form."
-        prompt = f"{text}\n\n{opening}\n{_MARKER} {form}"
-        # The stub lets "Decision: I send 5" be read.
-        return replace(
-            asked, prompt=prompt, marker=_MARKER, stub="send" if asked.bounds else asked.stub
-        )
+        return replace(asked, prompt=f"{text}\n\n{opening}\n{_MARKER} {form}", marker=_MARKER)
 
 
 def _one_shot(player: _Player, condition: str) -> Iterator[Question]:
@@ -139,7 +129,6 @@ EXPERIMENT = Chapter(
     conditions=_CONDITIONS,
     default_wordings=("bdi",),
     environment="subrational/Trust-v0",
-    main_wording="bdi",
     value_words={"wording": {"bdi": "reasons first"}, "condition": {"llm": "language model"}},
     tasks=tasks.TASKS,
 )

@@ -20,9 +20,9 @@ class Gap(NamedTuple):
     """A difference between two means, its 95% interval and its two-sided p."""
 
     gap: float
-    low: float
-    high: float
-    p: float
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
 
     @property
     def estimate(self) -> Estimate:
@@ -35,17 +35,14 @@ def persona_gap(first: ArrayLike, second: ArrayLike) -> Gap:
     Each mean uses all its valid (not NaN) answers. The error is clustered by persona, so with
     nothing missing this is the paired t test. It is NaN if a side has fewer than two answers.
     """
-    one, other = np.asarray([first, second], dtype=float)
-    counts = [np.count_nonzero(~np.isnan(side)) for side in (one, other)]
-    if min(counts) == 0:
-        return Gap(np.nan, np.nan, np.nan, np.nan)
-    gap = float(np.nanmean(one) - np.nanmean(other))
-    if min(counts) == 1:
-        return Gap(gap, np.nan, np.nan, np.nan)
-    influence = np.nan_to_num(one - np.nanmean(one)) / counts[0]
-    influence -= np.nan_to_num(other - np.nanmean(other)) / counts[1]
-    personas = np.count_nonzero(~(np.isnan(one) & np.isnan(other)))
-    error = np.sqrt(personas / (personas - 1) * np.sum(influence**2))
+    answers = pd.DataFrame(np.asarray([first, second], dtype=float).T)
+    means, counts = answers.mean(), answers.count()
+    gap = float(means[0] - means[1])
+    if counts.min() < 2:
+        return Gap(gap)
+    influence = ((answers - means) / counts).fillna(0)
+    personas = len(answers.dropna(how="all"))
+    error = np.sqrt(personas / (personas - 1) * np.sum((influence[0] - influence[1]) ** 2))
     if error == 0:
         return Gap(gap, gap, gap, float(gap == 0))
     margin = float(t_margin(error, personas - 1))

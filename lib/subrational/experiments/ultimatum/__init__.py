@@ -1,47 +1,30 @@
 """The responder's seat in the ultimatum game: reject (0) or accept (1) a share of a pot."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
-from subrational.experiments._chapter import Chapter
-from subrational.experiments._sums import checked_sum, in_cents, money, with_sums
+from subrational.experiments import Chapter, Persona
+from subrational.experiments._scene import Scene, for_a_sum, in_cents, money
 from subrational.experiments.ultimatum import tasks
-from subrational.llm.questions import (
-    Design,
-    Episode,
-    Persona,
-    Prompts,
-    compose,
-    single_questions,
-    swap_order,
-    two_answers,
-)
+from subrational.llm.questions import Prompts, two_answers
 
 POT = 10
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(Scene):
     """The text may use {offer}, {kept} and {pot}. `reject` and `accept` are the answer words."""
 
-    situation: str
-    question: str
     reject: str = "reject"
     accept: str = "accept"
 
 
-def _episodes(design: Design, sample: int) -> Iterator[Episode]:
-    pot = checked_sum("pot", design.parameters.get("pot", POT), 0.1)
-    return single_questions(partial(_prompts, pot))(design, sample)
-
-
 def _prompts(pot: float, persona: Persona, wording: Wording) -> Prompts:
-    texts = with_sums((wording.situation, wording.question), pot != POT, pot=pot)
+    if pot != POT:
+        wording.must_use("pot")
     for tenths in range(11):
         offer = in_cents(pot * tenths / 10)
         state = {"offer": offer} if pot == POT else {"offer": offer, "pot": pot}
-        prompt = compose(*texts, offer=money(offer), kept=money(pot - offer))
+        prompt = wording.prompt({"offer": money(offer), "kept": money(pot - offer)}, pot=pot)
         yield state, prompt, two_answers(wording.reject, wording.accept)
 
 
@@ -62,7 +45,7 @@ EXPERIMENT = Chapter(
     },
     wordings={
         "classic": _CLASSIC,
-        "swapped": replace(_CLASSIC, situation=swap_order(_CLASSIC.situation, "accept", "reject")),
+        "swapped": _CLASSIC.swapped("accept", "reject"),
         "paraphrase": Wording(
             "Someone you do not know, and will not see again, must propose how to divide ${pot} "
             "between the two of you. Accept, and the money is divided as proposed. Reject, and you "
@@ -79,9 +62,8 @@ EXPERIMENT = Chapter(
             accept="sign",
         ),
     },
-    episodes=_episodes,
+    episodes=for_a_sum(_prompts, "pot", POT, step=0.1),
     environment="subrational/Ultimatum-v0",
-    main_wording="classic",
     tasks=tasks.TASKS,
     parameters={"pot": POT},
     checks="subrational.experiments.ultimatum.checks",

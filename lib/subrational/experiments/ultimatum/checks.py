@@ -1,45 +1,33 @@
 """Findings and claims on the ultimatum game."""
 
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from subrational.archives import summaries
 from subrational.claims import Claim, Finding, Target
 from subrational.envs.ultimatum import UltimatumEnv
-from subrational.experiments._coletta import (
-    FROM_WORDS,
-    SOURCE,
-    human_like,
-    judge,
-    share,
-    subjects,
-    tried_on,
-)
-from subrational.experiments.ultimatum.offers import (
-    HEFFNER,
-    MEI_PLAYERS,
-    MOBLAB,
-    best_offer,
-    in_tenths,
-)
+from subrational.experiments._coletta import FEWEST_UNITS, FROM_WORDS, Retest, share
+from subrational.experiments.ultimatum.offers import HEFFNER, MEI_PLAYERS, MOBLAB, TENTHS, in_tenths
 from subrational.solver import solve
-from subrational.stats import GAP_IN_SHARES, Estimate, difference
+from subrational.stats import GAP_IN_SHARES, Estimate, bootstrap, difference, mean_action
 
-_CHAPTER = "ultimatum"
 _FROM_FIGURE = "The paper's figure"
 
 
 def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
-    subject = subjects(_CHAPTER, [model])[0]
-    answers = subject.classic
+    retest = Retest("ultimatum", model)
+    answers = retest.answers
     ordinary, fair = (
-        judge(_CHAPTER, subject.evidence, "acceptance", model=subject.player, persona=name)
+        retest.judge("acceptance", model=retest.player, persona=name)
         for name in ("ordinary", "fair")
     )
     best = {name: _best_offer(answers, name) for name in ("ordinary", "fair")}
     return [
-        judge(_CHAPTER, "simulated", "paper-figure-1").direction(
+        retest.judge("paper-figure-1", "simulated").direction(
             "rl_keeps",
             "Against a reward-maximising responder, the proposer keeps nearly all of $10",
             _kept_from_a_maximiser(),
@@ -69,65 +57,64 @@ def claims(model: str = "panel", *, from_archive: bool = False) -> list[Claim]:
             note="We chose this measure with the LLM panel's answers in view.",
             figure="paper-figure-1",
         ),
-        *_against_the_archives(from_archive),
+        *_against_the_archives(retest, from_archive),
     ]
 
 
 def findings(model: str = "panel", *, from_archive: bool = False) -> list[Finding]:
-    tried = tried_on(_CHAPTER, model)
-    shown = {"model": tried[0].player, "persona": "ordinary"}
+    retest = Retest("ultimatum", model)
     people = summaries("heffner2022", from_archive)["acceptance"].set_index("percent")["share"]
     crumb = 10 - _kept_from_a_maximiser()
-    return [
-        human_like(
-            "ultimatum.unfair_offers_refused",
-            "A model that plays an ordinary person refuses very low offers.",
-            tried,
-            _refusal("a tenth"),
-            lambda rows: _drop(rows, "ordinary", 1),
+
+    def refusal(name: str, says: str, persona: str, tenths: int, **more: Any) -> Finding:
+        offer = {1: "a tenth", 4: "four tenths"}[tenths]
+        measure = f"share accepting half the pot, less the share accepting {offer}"
+        low, half = (_accepts(retest.answers, persona, each).value for each in (tenths, 5))
+        return retest.human_like(
+            name,
+            says,
+            Target(measure, 1, FROM_WORDS, within=GAP_IN_SHARES),
+            lambda rows: difference(_accepts(rows, persona, 5), _accepts(rows, persona, tenths)),
             maximiser=0,
-            ours=lambda rows: _accepts_text(rows, "ordinary", 1, "a tenth"),
+            did=f"accepts {offer} of the pot {low:.0%} of the time, and half {half:.0%}.",
+            figure="acceptance",
+            view={"model": retest.player, "persona": persona},
+            **more,
+        )
+
+    best = _best_offer(retest.answers, "ordinary").value
+    return [
+        refusal(
+            "unfair_offers_refused",
+            "A model that plays an ordinary person refuses very low offers.",
+            persona="ordinary",
+            tenths=1,
             beside=f"Heffner's people accept those offers {people[10]:.0%} and "
             f"{people[50]:.0%} of the time.",
             checks=["ordinary_refuses_low"],
-            figure="acceptance",
-            view=shown,
         ),
-        human_like(
-            "ultimatum.proposer_learns_to_share",
+        retest.human_like(
+            "proposer_learns_to_share",
             "Against a model that plays an ordinary person, a proposer learns to offer more than "
             "a crumb.",
-            tried,
             Target("the best offer, in tenths of the pot", 2, _FROM_FIGURE, crumb, (0, 10)),
             lambda rows: _best_offer(rows, "ordinary"),
             maximiser=crumb,
-            ours=lambda rows: (
-                f"leads a proposer to offer {_best_offer(rows, 'ordinary').value / 10:.0%}."
-            ),
+            did=f"leads a proposer to offer {best / 10:.0%}.",
             beside=f"The paper has 20%. Against a reward maximiser, ours offers {crumb / 10:.0%}.",
             checks=["rl_keeps"],
             figure="acceptance",
-            view=shown,
+            view={"model": retest.player, "persona": "ordinary"},
         ),
-        human_like(
-            "ultimatum.fair_persona_demands_half",
+        refusal(
+            "fair_persona_demands_half",
             "A model that plays someone who values fairness holds out for an even split.",
-            tried,
-            _refusal("four tenths"),
-            lambda rows: _drop(rows, "fair", 4),
-            maximiser=0,
-            ours=lambda rows: _accepts_text(rows, "fair", 4, "four tenths"),
+            persona="fair",
+            tenths=4,
             checks=["fair_refuses_unequal", "fair_offer", "fair_gets_more"],
-            figure="acceptance",
-            view={**shown, "persona": "fair"},
         ),
-        _people_split(from_archive),
+        _people_split(retest, from_archive),
     ]
-
-
-def _refusal(offer: str) -> Target:
-    measure = f"share accepting half the pot, less the share accepting {offer}"
-    return Target(measure, 1, FROM_WORDS, within=GAP_IN_SHARES)
 
 
 def _kept_from_a_maximiser() -> float:
@@ -138,17 +125,20 @@ def _accepts(answers: pd.DataFrame, persona: str, tenths: int) -> Estimate:
     return share(in_tenths(answers), persona=persona, offer=tenths)
 
 
-def _drop(answers: pd.DataFrame, persona: str, tenths: int) -> Estimate:
-    return difference(_accepts(answers, persona, 5), _accepts(answers, persona, tenths))
-
-
-def _accepts_text(answers: pd.DataFrame, persona: str, tenths: int, words: str) -> str:
-    low, half = (_accepts(answers, persona, offer).value for offer in (tenths, 5))
-    return f"accepts {words} of the pot {low:.0%} of the time, and half {half:.0%}."
-
-
 def _best_offer(answers: pd.DataFrame, persona: str) -> Estimate:
-    return best_offer(in_tenths(answers[answers["persona"] == persona]))
+    """The offer that pays most against these responders, who need not each answer every offer."""
+    means = mean_action(in_tenths(answers[answers["persona"] == persona]), ["respondent", "offer"])
+    curves = means.pivot(index="respondent", columns="offer", values="mean").reindex(columns=TENTHS)
+    fewest = curves.count().min()
+    if not fewest:
+        return Estimate(np.nan)
+
+    def best(drawn: NDArray[np.float64]) -> float:
+        answered = np.isfinite(drawn).sum(axis=0)
+        return float(np.argmax((10 - TENTHS) * np.nansum(drawn, axis=0) / answered.clip(1)))
+
+    estimate = bootstrap(curves.to_numpy(float), best)
+    return estimate if fewest >= FEWEST_UNITS else Estimate(estimate.value)
 
 
 def _archived_offers(from_archive: bool) -> dict[str, Estimate]:
@@ -162,9 +152,9 @@ def _archived_offers(from_archive: bool) -> dict[str, Estimate]:
     }
 
 
-def _against_the_archives(from_archive: bool) -> list[Claim]:
+def _against_the_archives(retest: Retest, from_archive: bool) -> list[Claim]:
     best = _archived_offers(from_archive)
-    other_study = replace(judge(_CHAPTER, "archive", "people"), other_study=True)
+    other_study = replace(retest.judge("people", "archive"), other_study=True)
     cases = {
         "heffner": (HEFFNER, "Heffner and FeldmanHall (2022)", {}),
         "people": (MOBLAB, "Mei et al. (2024)", {}),
@@ -183,7 +173,7 @@ def _against_the_archives(from_archive: bool) -> list[Claim]:
     ]
 
 
-def _people_split(from_archive: bool) -> Finding:
+def _people_split(retest: Retest, from_archive: bool) -> Finding:
     best = _archived_offers(from_archive)
     measure = "per cent that the proposer keeps, where an even split is no effect"
     target = Target(measure, 80, _FROM_FIGURE, null=50)
@@ -191,13 +181,12 @@ def _people_split(from_archive: bool) -> Finding:
         player: Estimate(100 - offer.value, 100 - offer.high, 100 - offer.low)
         for player, offer in best.items()
     }
-    return Finding(
-        "ultimatum.people_split_80_20",
-        SOURCE,
+    return retest.finding(
+        "people_split_80_20",
         "Real people lead a proposer to split the pot about 80/20.",
         f"The best offer is {best[HEFFNER].value:g}% against Heffner's people, and "
         f"{best[MOBLAB].value:g}% against MobLab's.",
-        tuple(f"ultimatum.{name}_offer" for name in ("heffner", "people", "gpt4")),
+        checks=["heffner_offer", "people_offer", "gpt4_offer"],
         trials=tuple(target.tried(player, "archive", kept[player]) for player in (HEFFNER, MOBLAB)),
         figure="people",
     )

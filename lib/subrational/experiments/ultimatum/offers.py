@@ -1,12 +1,9 @@
-"""Offers as tenths of the pot, and the one that pays a proposer most."""
+"""Offers as tenths of the pot, and how often the archives' players accept them."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from subrational.archives import summaries
-from subrational.experiments._coletta import FEWEST_UNITS
-from subrational.stats import Estimate, bootstrap, mean_action
 
 TENTHS = np.arange(11)
 HEFFNER, MOBLAB = "People (Heffner)", "People (MobLab)"
@@ -22,17 +19,6 @@ def in_tenths(answers: pd.DataFrame) -> pd.DataFrame:
     tenths = (10 * answers["offer"] / answers["pot"]).round(6)
     offers = tenths.astype(int) if (tenths % 1 == 0).all() else tenths
     return answers.assign(offer=offers, dollars=answers["pot"], pot=10)
-
-
-def best_offer(answers: pd.DataFrame) -> Estimate:
-    """The offer that pays most against these responders, who need not each answer every offer."""
-    means = mean_action(answers, ["respondent", "offer"])
-    curves = means.pivot(index="respondent", columns="offer", values="mean").reindex(columns=TENTHS)
-    fewest = curves.count().min()
-    if not fewest:
-        return Estimate(np.nan)
-    estimate = bootstrap(curves.to_numpy(float), _best)
-    return estimate if fewest >= FEWEST_UNITS else Estimate(estimate.value)
 
 
 def archived_acceptance(from_archive: bool = False) -> pd.DataFrame:
@@ -63,8 +49,3 @@ def kinds_of_people(from_archive: bool = False) -> dict[str, pd.DataFrame]:
         study: pd.DataFrame(np.column_stack(parts), TENTHS[1:6], [0, 0.5, 1])
         for study, parts in shares.items()
     }
-
-
-def _best(curves: NDArray[np.float64]) -> float:
-    answered = np.isfinite(curves).sum(axis=0)
-    return float(np.argmax((10 - TENTHS) * np.nansum(curves, axis=0) / answered.clip(1)))

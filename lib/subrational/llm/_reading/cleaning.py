@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import takewhile
 
-from subrational.llm._reading.phrases import NAMING, OWN_NAME
+from subrational.llm._reading.phrases import ADDRESSING, NAMING, OWN_NAME
 
 # Every other way to mark an answer, such as a box or a tag, is rewritten as this.
 LABEL = "Answer: "
@@ -62,7 +62,7 @@ def without_thoughts(text: str) -> str:
 
 def names_in(persona: str) -> tuple[str, ...]:
     """The names that a description gives its persona: each whole name, and then its parts."""
-    for naming in NAMING.finditer(persona):
+    for naming in (*NAMING.finditer(persona), *ADDRESSING.finditer(persona)):
         words = _WORDS.match(persona, naming.end())
         parts = [*takewhile(lambda word: word[0].isupper(), words[0].split() if words else [])]
         if parts := [part for part in parts if len(part) > 1]:

@@ -19,6 +19,12 @@ NAMING = _any(
     # A description that addresses nobody may open with the name: "Alex is a nurse."
     r"|\A(?![\s\S]*\byou|(?:this|that|it|t?here|today|s?he)\b)(?=\w+(?: \w+)?(?: is an? |, \d))"
 )
+# What comes before the name in "You are a nurse, Alex." The description may have only two words,
+# since after a longer one a capital may start a place, or somebody else's name.
+ADDRESSING = _any(
+    r"\byou(?: are|['’]re) an?(?: [\w-]+){1,2}, (?:(?:dr|mrs?|ms|prof)\.? )?+"
+    r"(?=[\w'’-]+(?: (?-i:[A-Z])[\w'’-]+)?(?:[.!]|$))"
+)
 
 # What may stand before an answer.
 FILLER = (

@@ -1,3 +1,1 @@
 """Ways to reach a model: a server, or a checkpoint in this process."""
-
-__all__: list[str] = []

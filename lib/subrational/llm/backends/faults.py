@@ -3,10 +3,15 @@
 import re
 import socket
 import ssl
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
 from enum import Enum
 from typing import Any
 
+from subrational.errors import SubrationalError
 from subrational.llm._reading import FILTERED, TOO_LONG
 
 _BAD_REQUEST = (400, 413, 422)
@@ -30,6 +35,14 @@ _ABOUT_EVERY_REQUEST = (
     *("temperature", r"max_\w*tokens", "parameter", "unsupported", "not supported", "schema"),
     *("api.?key", r"\bmodels?\b", r"\brole\b"),
 )
+_SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
+_SPAN = re.compile(r"(\d{1,9}(?:\.\d+)?) ?(ms|milli|s|m|h)", re.I)
+_PAUSE_IN_WORDS = re.compile(
+    rf"(?:retry_?delay\W{{1,6}}|(?:retry|try again) (?:in|after) )((?:{_SPAN.pattern})+)", re.I
+)
+_RESET_HEADER = re.compile(r"rate.?limit.*reset")
+# No pause lasts for decades, so a larger number is a time on the Unix clock.
+_EARLIEST_UNIX_TIME = 1e9
 
 
 class Limit(Enum):
@@ -106,29 +119,54 @@ def advice(status: int, body: str, settings: Mapping[str, object]) -> str:
     return f"The settings sent were {dict(settings)}."
 
 
-def tls_fault(error: BaseException) -> str | None:
-    """What is wrong with a secure connection, unless it was merely cut."""
-    for cause in _causes(error):
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return (
-                f"its TLS certificate is not trusted ({cause.verify_message}). If the certificate "
-                "is your own, name its file in SSL_CERT_FILE"
+def connection_fault(error: BaseException | None, server: str | None) -> Exception:
+    """What the causes of `error` come to. A fault of TLS lasts, unless the line was merely cut."""
+    while error is not None:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return SubrationalError(
+                f"Cannot reach {server}: its TLS certificate is not trusted "
+                f"({error.verify_message}). If the certificate is your own, name its file in "
+                "SSL_CERT_FILE."
             )
-        if type(cause) is ssl.SSLError:
-            return f"TLS failed ({cause.reason}). If the server has no TLS, use http://"
-    return None
-
-
-def connection_fault(error: BaseException) -> PassingFaultError:
-    for cause in _causes(error):
-        if isinstance(cause, ConnectionRefusedError):
+        if type(error) is ssl.SSLError:
+            return SubrationalError(
+                f"Cannot reach {server}: TLS failed ({error.reason}). If the server has no TLS, "
+                "use http://."
+            )
+        if isinstance(error, ConnectionRefusedError):
             return PassingFaultError("the connection was refused", of_server=True)
-        if isinstance(cause, socket.gaierror):
+        if isinstance(error, socket.gaierror):
             return PassingFaultError("the host's name was not found", of_server=True)
+        error = error.__cause__ or error.__context__
     return PassingFaultError("the connection failed or was dropped")
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__ or error.__context__
+def retry_after(headers: Mapping[str, str], body: str = "") -> float:
+    """The pause that a response asks for, in seconds; 0 if it asks for none that can be read."""
+    said = _PAUSE_IN_WORDS.search(body)
+    forms = (headers.get("retry-after-ms", "") + "ms", headers.get("retry-after"), said and said[1])
+    return next(filter(None, (_seconds(form) for form in forms if form)), 0)
+
+
+def until_reset(headers: Mapping[str, str]) -> float:
+    """Seconds until a limit that is used up is reset, by headers such as `x-ratelimit-reset`."""
+    waits = [
+        _seconds(value)
+        for name, value in headers.items()
+        if _RESET_HEADER.search(name)
+        and headers.get(name.replace("reset", "remaining"), "0") == "0"
+    ]
+    return min(filter(None, waits), default=0)
+
+
+def _seconds(text: str) -> float:
+    """The wait that `text` gives: as seconds, as in 1m30s, or as a Unix, ISO or HTTP date."""
+    if re.fullmatch(r"\d{1,13}(?:\.\d+)?", text):
+        number = float(text)
+        moment = number / 1000 if number > 1000 * _EARLIEST_UNIX_TIME else number
+        return number if number < _EARLIEST_UNIX_TIME else max(0, moment - time.time())
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            return max(0, parse(text).timestamp() - time.time())
+    spans = _SPAN.findall(text) if _SPAN.match(text) else []
+    return sum(float(count) * _SECONDS[unit.lower()] for count, unit in spans)

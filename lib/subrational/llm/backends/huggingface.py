@@ -1,16 +1,23 @@
-"""Loads a Hugging Face language model from the hub or a folder, running none of its own code."""
+"""Loads a Hugging Face language model in a chosen precision, running none of its own code.
+
+The precision is that of the linear layers inside the blocks, which hold most of the weights and do
+most of the work. Attention, the sums between blocks and the output layer stay in float32.
+"""
 
 import hashlib
-from collections.abc import Iterator
+import platform
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import nn
 
 from subrational.errors import SubrationalError
+from subrational.llm.backends.int8 import Int8Linear
 
 try:
     import safetensors
@@ -60,7 +67,31 @@ class Checkpoint:
             )
         return found
 
-    def reopened(self, name: str, weight: torch.Tensor) -> torch.Tensor:
+    @torch.no_grad()
+    def convert(
+        self, network: Any, precision: str, device: torch.device, sample: Sequence[int]
+    ) -> None:
+        """Convert `network` in place, a layer at a time. int8 is fitted to the `sample` tokens."""
+        output = network.get_output_embeddings()
+        names = [name for name, layer in network.named_modules() if type(layer) is nn.Linear]
+        for name in names:
+            layer = network.get_submodule(name)
+            load = partial(self._reopened, f"{name}.weight", layer.weight.data)
+            bias = None if layer.bias is None else layer.bias.data.to(device, torch.float32)
+            if layer is output:
+                output_name = name
+            elif precision == "int8":
+                network.set_submodule(name, _Uncalibrated(load, bias))
+            else:
+                weight = load().to(device, getattr(torch, precision))
+                network.set_submodule(name, _Linear(weight, bias))
+        network.to(device, torch.float32)
+        # Last, because its weights are often those of the embedding.
+        network.set_submodule(output_name, _Linear(output.weight, output.bias))
+        if precision == "int8":
+            network(torch.tensor([sample]), logits_to_keep=1)
+
+    def _reopened(self, name: str, weight: torch.Tensor) -> torch.Tensor:
         """The same weight through a mapping of its own, so that dropping it frees its memory.
 
         The network's weights share one mapping of each file, in which every page once read stays.
@@ -93,3 +124,56 @@ class Checkpoint:
             raise SubrationalError(
                 f"Cannot load the local model {self.source!r}: {cause}"
             ) from None
+
+
+class _Linear(nn.Module):
+    """Takes and gives float32, and multiplies in the precision of its weights."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
+        super().__init__()
+        self.weight, self.bias = weight, bias
+        is_x86 = weight.is_cpu and platform.machine() in ("x86_64", "AMD64")
+        # oneDNN is up to twice as fast on a question's few tokens.
+        self._onednn = is_x86 and torch.backends.mkldnn.is_available()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        if self.weight.dtype == torch.bfloat16:
+            outputs = nn.functional.linear(inputs.bfloat16(), self.weight).float()
+            return outputs if self.bias is None else outputs.add_(self.bias)
+        if self._onednn:
+            return nn.functional.linear(inputs.to_mkldnn(), self.weight, self.bias).to_dense()
+        return nn.functional.linear(inputs, self.weight, self.bias)
+
+
+class _Uncalibrated(nn.Module):
+    """Computes its first input exactly, and from that input makes the int8 layer for the rest."""
+
+    def __init__(self, load: Callable[[], torch.Tensor], bias: torch.Tensor | None) -> None:
+        super().__init__()
+        self._load, self._bias = load, bias
+        self._layer: nn.Module | None = None
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        if self._layer is not None:
+            return self._layer(inputs)
+        weight = self._load().to(torch.float32, copy=True)
+        outputs = _Linear(weight, self._bias)(inputs)
+        self._layer = Int8Linear(weight, self._bias, inputs.flatten(0, -2))
+        self._load = torch.Tensor  # Lets go of the stored weights.
+        return outputs
+
+
+def find_device(name: str) -> torch.device:
+    """The device called `name`, if this machine has it."""
+    counts = {
+        "cuda": torch.cuda.device_count(),
+        "mps": int(torch.backends.mps.is_available()),
+    }
+    present = ["cpu", *(kind for kind, count in counts.items() if count)]
+    present += [f"{kind}:{index}" for kind, count in counts.items() for index in range(count)]
+    if name not in present:
+        raise SubrationalError(
+            f"PyTorch {torch.__version__} finds no device {name!r} on this machine. Choose from: "
+            f"{', '.join(present)}."
+        )
+    return torch.device(name)

@@ -1,25 +1,69 @@
 """What the recorder needs from any model, and how it reaches one in this process."""
 
-import json
+import threading
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from subrational.errors import SubrationalError, check_choice, check_number, check_whole
-from subrational.llm.backends.pacing import Pacer
+from subrational.errors import SubrationalError, check_choice, check_whole
 from subrational.llm.questions import Question
 from subrational.llm.store.format import Choices, Record, Written
-from subrational.llm.store.settings import SCHEMA_FIELD, STRUCTURED, settings_of
+from subrational.llm.store.provenance import describe, settings_of
 
 if TYPE_CHECKING:
     from subrational.llm.backends.logits import LocalModel
 
-# The recorder sets these itself, or keeps no more than one whole reply from each request.
-_NOT_SETTINGS = ("model", "messages", "n", "stream", "logprobs", "top_logprobs")
-TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 _LOCAL_SAMPLING = {"temperature": 1.0, "max_tokens": 256}
+
+
+class StoppedError(Exception):
+    """The run is ending or has reached its cap, so nothing more is sent."""
+
+
+class GaveUpError(SubrationalError):
+    """One question failed in every attempt. `of_server`: another would have failed too."""
+
+    def __init__(self, message: str, of_server: bool = False) -> None:
+        super().__init__(message)
+        self.of_server = of_server
+
+
+class Pacer:
+    """Counts requests against the cap, and holds them back while the server asks for a pause."""
+
+    def __init__(self, cap: int | None = None) -> None:
+        self.requests = self.successes = 0
+        # Questions given up on since the last success, and how many of them were probes.
+        self.failures_in_a_row = self.failed_probes = 0
+        self.stopped = threading.Event()
+        self._cap = None if cap is None else check_whole("max_requests", cap)
+        self._resume_at = 0.0
+        self._counting = threading.Lock()
+
+    def take_turn(self, delay: float = 0) -> None:
+        """Wait `delay` seconds and for any pause, then count one request."""
+        own_time = time.monotonic() + delay
+        while True:
+            with self._counting:
+                if self.stopped.is_set() or self.requests == self._cap:
+                    self.stopped.set()
+                    raise StoppedError
+                if (left := max(own_time, self._resume_at) - time.monotonic()) <= 0:
+                    self.requests += 1
+                    return
+            self.stopped.wait(left)
+
+    def succeeded(self) -> None:
+        with self._counting:
+            self.successes += 1
+            self.failures_in_a_row = self.failed_probes = 0
+
+    def pause(self, seconds: float) -> None:
+        with self._counting:
+            self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
 
 @dataclass
@@ -36,6 +80,10 @@ class Backend:
     def request_for(self, question: Question) -> dict[str, Any] | None:
         """The full request for a written reply, or None if the answer is read from the logits."""
         return {"model": self.source, "messages": question.messages, **self.sampling}
+
+    def settings(self, request: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """What its answers will have in common, as far as that is known before they are given."""
+        return describe(self.source, "server", request)
 
     def ask(self, question: Question, seed: int) -> Choices | Written:
         raise NotImplementedError
@@ -80,6 +128,9 @@ class Local(Backend):
     def request_for(self, question: Question) -> dict[str, Any] | None:
         return super().request_for(question) if question.marker else None
 
+    def settings(self, request: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        return describe(self.source, "local", request, precision=self.precision)
+
     def ask(self, question: Question, seed: int) -> Choices | Written:
         self.pacer.take_turn()
         return self._model.ask(question, seed)
@@ -92,20 +143,3 @@ class Local(Backend):
         model = LocalModel(self.source, revision=self.revision, **how)
         model.expect(self.expected)
         return model
-
-
-def checked_sampling(settings: Mapping[str, Any], structured: bool) -> dict[str, Any]:
-    """The user's settings as they will be read back, so that a resumed run finds them equal."""
-    sampling: dict[str, Any] = {}
-    for key, value in settings.items():
-        if key in _NOT_SETTINGS or (structured and key == SCHEMA_FIELD):
-            raise SubrationalError(f"{key!r} cannot be a setting: the recorder decides it.")
-        if key in TOKEN_LIMITS:
-            check_whole(key, value, 1)
-        value = check_number(key, value, 0) if key == "temperature" else value
-        try:
-            text = json.dumps({key: value}, allow_nan=False, ensure_ascii=False)
-            sampling |= json.loads(text.encode())
-        except (TypeError, ValueError, RecursionError):
-            raise SubrationalError(f"The settings must be JSON values. {key!r} is not.") from None
-    return sampling | ({SCHEMA_FIELD: STRUCTURED} if structured else {})

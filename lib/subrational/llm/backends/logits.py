@@ -8,8 +8,7 @@ import torch
 
 from subrational.errors import SubrationalError
 from subrational.llm.backends.chat_template import ChatTemplate
-from subrational.llm.backends.huggingface import Checkpoint
-from subrational.llm.backends.precision import convert, find_device
+from subrational.llm.backends.huggingface import Checkpoint, find_device
 from subrational.llm.backends.spelling import Speller, Spelt
 from subrational.llm.backends.token_tree import TokenTree, cache_argument
 from subrational.llm.questions import Question
@@ -64,7 +63,7 @@ class LocalModel:
         network = checkpoint.network("auto")
         self._context = _context_length(source, network)
         sample = self._speller.encode(self._template.render(_SAMPLE) + _SAMPLE.stub)
-        convert(network, checkpoint, precision, processor, sample)
+        checkpoint.convert(network, precision, processor, sample)
         self.tree = TokenTree(network)
         ends = network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}

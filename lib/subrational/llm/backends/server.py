@@ -21,11 +21,10 @@ from subrational.llm._reading import BROKEN_OFF, ENDED_EARLY, WITHHELD
 from subrational.llm.backends import faults
 from subrational.llm.backends.address import Address
 from subrational.llm.backends.faults import Limit, PassingFaultError
-from subrational.llm.backends.interface import TOKEN_LIMITS, Backend
-from subrational.llm.backends.pacing import GaveUpError, Pacer, retry_after, until_reset
+from subrational.llm.backends.interface import Backend, GaveUpError, Pacer
 from subrational.llm.questions import Question
+from subrational.llm.store import provenance
 from subrational.llm.store.format import Written
-from subrational.llm.store.settings import SCHEMA_FIELD, SCHEMA_NAME, STRUCTURED, split_secrets
 
 FIRST_BACKOFF = 0.5
 MAX_REPLY_BYTES = 10_000_000
@@ -57,11 +56,11 @@ class Server(Backend):
         self._timeout = check_number("timeout", timeout, 0.001)
         self._retries = check_whole("retries", retries)
         self._address = Address(base_url, api_key_env)
-        public, self._secret_fields = split_secrets(sampling, self._address.is_secret)
+        public, self._secret_fields = provenance.split_secrets(sampling, self._address.is_secret)
         self._address.hide(self._secret_fields)
         super().__init__(source, public, pacer)
         self.server, self.route = self._address.public, self._address.route
-        self._is_structured = public.get(SCHEMA_FIELD) == STRUCTURED
+        self._is_structured = public.get(provenance.SCHEMA_FIELD) == provenance.STRUCTURED
         self._client: openai.OpenAI | None = None
         self._turn = threading.Lock()
         self._reported: set[str] = set()
@@ -74,7 +73,7 @@ class Server(Backend):
     def request_for(self, question: Question, takes_bounds: bool = True) -> dict[str, Any]:
         request = super().request_for(question) or {}
         if self._is_structured:
-            request[SCHEMA_FIELD] = _response_format(question, takes_bounds)
+            request[provenance.SCHEMA_FIELD] = _response_format(question, takes_bounds)
         return request
 
     def ask(self, question: Question, seed: int) -> Written:
@@ -160,10 +159,10 @@ class Server(Backend):
             raise
         # Once the reply has begun, a fault comes in the classes of the client's HTTP library.
         except Exception as error:
-            if tls := faults.tls_fault(error):
-                raise SubrationalError(f"Cannot reach {self.server}: {tls}.") from None
-            if not isinstance(error, openai.APITimeoutError) and time.monotonic() < deadline:
-                raise faults.connection_fault(error) from None
+            fault = faults.connection_fault(error, self.server)
+            timed_out = isinstance(error, openai.APITimeoutError) or time.monotonic() >= deadline
+            if isinstance(fault, SubrationalError) or not timed_out:
+                raise fault from None
         if len(content) > MAX_REPLY_BYTES:
             raise PassingFaultError(f"the reply was over the limit of {MAX_REPLY_BYTES:,} bytes")
         raise PassingFaultError(f"no reply in {self._timeout:g} seconds")
@@ -216,9 +215,9 @@ class Server(Backend):
         body, (message, relayed) = str(error or ""), faults.message_of(error)
         message = f"{message}: {relayed}" if relayed else message
         cause = f"status {status} ({self._excerpt(message)})"
-        pause = retry_after(headers, body)
+        pause = faults.retry_after(headers, body)
         if limit := faults.limit_met(status, body, pause):
-            pause = pause or until_reset(headers)
+            pause = pause or faults.until_reset(headers)
             may_lift = limit is Limit.RATE or (limit is Limit.QUOTA and status == 429)
             if not may_lift:
                 raise self._refusal(cause, limit.value, pause * (limit is not Limit.SIZE))
@@ -271,10 +270,9 @@ class Server(Backend):
                 "keeps to a schema."
             )
         used = (written.usage or {}).get("completion_tokens")
-        for field in TOKEN_LIMITS:
+        for field in provenance.TOKEN_LIMITS:
             if isinstance(used, int) and used > self.sampling.get(field, used):
-                message = f"{self.server} does not keep to {field}."
-                note(message)
+                note(f"{self.server} does not keep to {field}.")
 
 
 def _response_format(question: Question, takes_bounds: bool) -> dict[str, Any]:
@@ -291,7 +289,7 @@ def _response_format(question: Question, takes_bounds: bool) -> dict[str, Any]:
             answer |= {"minimum": low, "maximum": high} if takes_bounds else in_words
     fields = ({"reasoning": {"type": "string"}} if question.marker else {}) | {"answer": answer}
     schema = {"properties": fields, "required": [*fields], "additionalProperties": False}
-    named = {"name": SCHEMA_NAME, "strict": True, "schema": {"type": "object", **schema}}
+    named = {"name": provenance.SCHEMA_NAME, "strict": True, "schema": {"type": "object", **schema}}
     return {"type": "json_schema", "json_schema": named}
 
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
 from subrational.llm.questions import NO_PERSONA, Design, Episode, Experiment, Persona, Question
-from subrational.llm.questions._declaration import ask_once
-from subrational.llm.questions._wording import Template, checked_options, fill, placeholders
+from subrational.llm.questions.declaration import ask_once
+from subrational.llm.questions.wording import Template, checked_options, fill, placeholders
 from subrational.tables import naming
 from subrational.tables.yaml_text import read_yaml, value_of
 

@@ -11,16 +11,10 @@ import numpy as np
 import pandas as pd
 
 from subrational.errors import SubrationalError, check_choice, check_whole, note
-from subrational.llm.questions import Prompts, as_personas, single_questions
-from subrational.llm.questions._declaration import (
-    NO_PERSONA,
-    RESERVED,
-    USUAL_WORDING,
-    Experiment,
-    Persona,
-)
-from subrational.llm.questions._registry import check_own_name
-from subrational.llm.questions._wording import checked_options
+from subrational.llm.questions import NO_PERSONA, RESERVED, Experiment, Persona, Prompts
+from subrational.llm.questions.declaration import USUAL_WORDING, as_personas, single_questions
+from subrational.llm.questions.registry import check_own_name
+from subrational.llm.questions.wording import checked_options
 
 MAX_STATES = 10_000
 _USUAL_STATES = 100
@@ -130,8 +124,7 @@ def _drawn_observations(env: gymnasium.Env, wanted: Any, seed: int) -> list[Any]
             "as states=."
         )
     if wanted is not None and len(drawn) < count:
-        message = f"Random play found only {len(drawn)} different states, so those are asked."
-        note(message)
+        note(f"Random play found only {len(drawn)} different states, so those are asked.")
     return drawn
 
 

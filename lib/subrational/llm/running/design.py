@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.llm.questions import Design, Experiment, Persona, as_personas
+from subrational.llm.questions.declaration import Design, Experiment, Persona, as_personas
 from subrational.llm.store.format import first_problem
 from subrational.llm.store.spellings import Spellings, checked_spellings
 from subrational.llm.store.table import Names, listed
@@ -22,26 +22,17 @@ _SECTIONS = ("personas", "wordings", "spellings")
 _NOT_WORDINGS = ("state", "persona")
 
 
-@dataclass(frozen=True)
-class Own:
-    """What a user's prompts file adds to an experiment."""
-
-    personas: Mapping[str, Persona] = field(default_factory=dict)
-    wordings: Mapping[str, Any] = field(default_factory=dict)
-    spellings: Spellings | None = None
-
-
 def make_design(
     experiment: Experiment,
     personas: Names | Mapping[str, str | Persona] = None,
     wordings: Names = None,
     conditions: Names = None,
     opponent: str | None = None,
-    own: Own | None = None,
+    own: Design | None = None,
     parameters: Mapping[str, Any] | None = None,
 ) -> Design:
     """The named parts, or else the experiment's default ones together with the user's own."""
-    own = own or Own()
+    own = own or Design({}, {})
     all_personas = {**experiment.personas, **own.personas}
     if isinstance(personas, Mapping):
         all_personas = _given_personas(personas, all_personas)
@@ -81,21 +72,23 @@ def _pick(
 
 def read_own(
     path: str | os.PathLike[str], experiment: Experiment, encoding: str | None = None
-) -> Own:
+) -> tuple[Design, Spellings | None]:
+    """The personas and wordings that a prompts file adds, and its spellings if it has any."""
     with naming(path):
         content = _section(read_yaml(Path(path), encoding, as_typed=True), "The file", _SECTIONS)
         personas = _section(content.get("personas") or {}, "personas")
         wordings = _section(content.get("wordings") or {}, "wordings")
-        if not (personas or wordings or "spellings" in content):
+        has_spellings = "spellings" in content
+        if not (personas or wordings or has_spellings):
             raise SubrationalError("It defines no personas and no wordings, nor any spellings.")
         taken = personas.keys() & experiment.personas.keys()
         if taken := taken | wordings.keys() & {*experiment.wordings, *_NOT_WORDINGS}:
             raise SubrationalError(f"The name {min(taken)!r} is taken in {experiment.name}.")
-        return Own(
+        own = Design(
             {name: _persona(name, entry) for name, entry in personas.items()},
             {name: _wording(name, entry, experiment) for name, entry in wordings.items()},
-            checked_spellings(content["spellings"] or {}) if "spellings" in content else None,
         )
+        return own, checked_spellings(content["spellings"] or {}) if has_spellings else None
 
 
 def _section(value: Any, what: str, keys: Iterable[str] | None = None) -> dict[str, Any]:

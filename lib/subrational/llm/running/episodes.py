@@ -14,17 +14,15 @@ from tqdm import tqdm
 from subrational.errors import SubrationalError, note
 from subrational.llm._reading import ANSWERED, CUT_OFF
 from subrational.llm._reports import excerpt
-from subrational.llm.backends.interface import Local
-from subrational.llm.backends.pacing import GaveUpError, StoppedError
+from subrational.llm.backends.interface import GaveUpError, Local, StoppedError
 from subrational.llm.questions import Question, play
+from subrational.llm.running import IncompleteError, Report
 from subrational.llm.running.planning import Episodes, Plan
 from subrational.llm.running.recording import Recording, TurnedAwayError
-from subrational.llm.running.report import IncompleteError
-from subrational.llm.store.format import Recorded, Reply
+from subrational.llm.store.format import Reply
 from subrational.llm.store.journal import Journal
-from subrational.llm.store.settings import is_structured
-from subrational.llm.store.spellings import Spellings
-from subrational.llm.store.table import reading_of
+from subrational.llm.store.provenance import is_structured
+from subrational.llm.store.spellings import read_spellings
 
 # After this many scattered questions fail with no success between, the server is taken to be down.
 _MOST_FAILED_PROBES = 10
@@ -51,26 +49,24 @@ class Run:
     """
 
     def __init__(
-        self,
-        recording: Recording,
-        journal: Journal,
-        spellings: Spellings,
-        plan: Plan,
-        on_answer: Callable[[int, int], object],
+        self, recording: Recording, journal: Journal, plan: Plan, on_answer: Callable[..., object]
     ) -> None:
-        self.outcomes: Counter[str] = Counter()
-        self.tokens: Counter[str] = Counter()
+        self.pacer = recording.backends[0].pacer
         # The first failure of each text, which is not sent again in this run.
         self.given_up: dict[tuple[str, str], tuple[Question, GaveUpError]] = {}
-        self._recording, self._journal, self._spellings = recording, journal, spellings
-        self._pacer, self._on_answer = recording.backends[0].pacer, on_answer
-        self._missing, self._unfinished, self._put_off = plan.missing, plan.unfinished_episodes, 0
+        self._recording, self._journal, self._plan = recording, journal, plan
+        self._spellings, self._on_answer = read_spellings(recording.path), on_answer
+        self._outcomes: Counter[str] = Counter()
+        self._unfinished, self._put_off = plan.unfinished_episodes, 0
         self._is_new = len(recording) < _FIRST_REPLIES
         self._first: list[tuple[Reply, str]] = []
         self._turn = threading.Lock()
         self._errors: list[Exception] = []
         self._turned_away: set[str] = set()
         self._scatter = random.Random()
+        for each in recording.backends:
+            if isinstance(each, Local):
+                each.expected = [q for q in plan.foreseen if recording.backend_for(q) is each]
 
     def play_all(self, episodes: Callable[[], Episodes], concurrency: int) -> None:
         while True:
@@ -86,11 +82,25 @@ class Run:
                 for text, (_, error) in self.given_up.items()
                 if isinstance(error, TurnedAwayError) and len(self._recording)
             ]
-            if self._pacer.stopped.is_set() or not (self._put_off or excused):
+            if self.pacer.stopped.is_set() or not (self._put_off or excused):
                 return
             for text in excused:
                 del self.given_up[text]
             self._unfinished, self._put_off = self._put_off, 0
+
+    def report(self, missing: int) -> Report:
+        recording = self._recording
+        return Report(
+            recording.path,
+            self._plan.stored,
+            missing,
+            self.pacer.requests,
+            recording.tokens["prompt_tokens"],
+            recording.tokens["completion_tokens"],
+            dict(self._outcomes),
+            recording.served.names(recording.name),
+            self._plan.preview(),
+        )
 
     def failure(self, ending: str) -> SubrationalError:
         """Why questions were given up on, and which."""
@@ -105,7 +115,7 @@ class Run:
         try:
             while not self._errors and (not workers or wait(workers, 0.02).not_done):
                 # The first question goes alone, so that a bad key or model costs one request.
-                while len(workers) < (concurrency if self._pacer.successes else 1):
+                while len(workers) < (concurrency if self.pacer.successes else 1):
                     workers.append(ended := Future[None]())
                     # Daemons, unlike a pool's threads, let the process end while a server stalls.
                     threading.Thread(target=self._work, args=(episodes, ended), daemon=True).start()
@@ -114,7 +124,7 @@ class Run:
                 _say(f"Stopping. Waiting to store the replies on their way: {len(busy)}.")
                 wait(busy)
         except KeyboardInterrupt:
-            self._pacer.stopped.set()
+            self.pacer.stopped.set()
             _say("Storing the replies on their way. Ctrl-C quits now.")
             if lost := wait(workers, _GRACE_SECONDS).not_done:
                 _say(f"Replies that did not come in time, and will be asked again: {len(lost)}.")
@@ -122,7 +132,7 @@ class Run:
 
     def _work(self, episodes: Episodes, ended: Future[None]) -> None:
         try:
-            while not self._pacer.stopped.is_set():
+            while not self.pacer.stopped.is_set():
                 with self._turn:
                     if (upcoming := next(episodes, None)) is None:
                         break
@@ -130,7 +140,7 @@ class Run:
                     play(upcoming[0], partial(self._answer, upcoming[1]))
         except Exception as error:
             self._errors.append(error)
-            self._pacer.stopped.set()
+            self.pacer.stopped.set()
         finally:
             ended.set_result(None)
 
@@ -141,44 +151,40 @@ class Run:
         with self._turn:
             if (question.system, question.prompt) in self.given_up:
                 raise _SkippedError
-            is_probe = self._pacer.failures_in_a_row > 1
+            is_probe = self.pacer.failures_in_a_row > 1
             if is_probe and self._scatter.random() * self._unfinished > _PROBES:
                 self._put_off += 1
                 raise _SkippedError
         try:
-            record, asked = self._recording.fill(question, sample, self._spellings, self._journal)
+            record, outcome = self._recording.fill(question, sample, self._spellings, self._journal)
         except GaveUpError as error:
             self._give_up(question, error, is_probe)
             raise _SkippedError from None
         with self._turn:
-            self._count(question, record, asked)
+            self._outcomes[outcome] += 1
+            self._on_answer(self._outcomes.total(), self._plan.missing)
+            if isinstance(record, Reply):
+                self._watch(question, record, outcome)
         return record.played
 
     def _give_up(self, question: Question, error: GaveUpError, is_probe: bool) -> None:
         with self._turn:
             self.given_up.setdefault((question.system, question.prompt), (question, error))
-            self._pacer.failures_in_a_row += 1
-            self._pacer.failed_probes += is_probe
+            self.pacer.failures_in_a_row += 1
+            self.pacer.failed_probes += is_probe
             if error.of_server:
                 raise SubrationalError(f"{error} Stored answers are kept; run again to go on.")
-            if self._pacer.failed_probes >= _MOST_FAILED_PROBES:
+            if self.pacer.failed_probes >= _MOST_FAILED_PROBES:
                 raise self.failure("The server may be down.")
 
-    def _count(self, question: Question, reply: Recorded, asked: bool) -> None:
-        outcome = reading_of(reply, self._spellings).outcome if reply.kind == "reply" else ANSWERED
-        self.outcomes[outcome] += 1
-        self._on_answer(self.outcomes.total(), self._missing)
-        if not isinstance(reply, Reply):
-            return
-        usage = reply.usage if asked and reply.usage else {}
-        self.tokens.update({kind: count for kind, count in usage.items() if type(count) is int})
+    def _watch(self, question: Question, reply: Reply, outcome: str) -> None:
+        """Name a prompt that was turned away, and stop a run whose first replies are of no use."""
         if reply.is_turned_away:
             named = _named(question)
             if named not in self._turned_away and len(self._turned_away) < _MOST_NAMED:
                 self._turned_away.add(named)
-                cause = f"The server turned it away with {reply.refusal}."
-                note(f"Stored as refused: {named}. {cause}")
-        elif len(self._first) < _FIRST_REPLIES and self.outcomes.total() < self._missing:
+                note(f"Stored as refused: {named}. The server turned it away with {reply.refusal}.")
+        elif len(self._first) < _FIRST_REPLIES and self._outcomes.total() < self._plan.missing:
             self._first.append((reply, outcome))
             if fault := _why_stop_early(self._first, self._is_new):
                 raise IncompleteError(f"Stopped early: {fault}")

@@ -12,16 +12,9 @@ import pandas as pd
 
 from subrational import tables
 from subrational.errors import SubrationalError, check_choice, check_whole, note
-from subrational.llm import questions
-from subrational.llm.questions import (
-    RESERVED,
-    SOMEONE,
-    Design,
-    Episode,
-    Experiment,
-    Persona,
-    Question,
-)
+from subrational.llm.questions import RESERVED, Design, Episode, Experiment, Persona, Question
+from subrational.llm.questions.declaration import SOMEONE, play
+from subrational.llm.questions.wording import fill, placeholders
 from subrational.llm.store.format import (
     POPULATION,
     Change,
@@ -53,7 +46,7 @@ def read_population(
 
     Only these columns are kept: the template's, the `traits`, and any of the `heeded` ones.
     """
-    used = {name: tables.column_name(name, ()) for name in questions.placeholders(template) if name}
+    used = {name: tables.column_name(name, ()) for name in placeholders(template) if name}
     if not used:
         raise SubrationalError('The template must name a column, as in "You are {age} years old."')
     wanted = [*used.values(), *(tables.column_name(trait, ()) for trait in traits)]
@@ -73,7 +66,7 @@ def read_population(
     name, members = Path(path).stem, {}
     rows = zip(texts[kept].to_dict("records"), values.to_dict("records"), strict=True)
     for number, (typed, row) in enumerate(rows, 1):
-        system = questions.fill(template, {shown: typed[column] for shown, column in used.items()})
+        system = fill(template, {shown: typed[column] for shown, column in used.items()})
         own = {column: _trait(typed[column], row[column]) for column in kept}
         members[f"{name}/{number}"] = Persona(system, own)
     return PersonaTable(name, members)
@@ -93,7 +86,7 @@ def traits_that_shape_questions(experiment: Experiment, design: Design) -> set[s
         alone = replace(design, personas={name: Persona(persona.system, traits)})
         try:
             for episode in experiment.episodes(alone, 0):
-                questions.play(episode, answer)
+                play(episode, answer)
         except (LookupError, TypeError, ValueError):
             return None  # It cannot do without the trait.
         return heard

@@ -6,8 +6,9 @@ from typing import Any
 
 from subrational.errors import SubrationalError, check_flag, check_whole
 from subrational.llm import questions
-from subrational.llm.running.report import Report
+from subrational.llm.running import Report
 from subrational.llm.store.files import Folder
+from subrational.llm.store.provenance import checked_sampling
 from subrational.llm.store.table import Names, listed
 
 MAX_SAMPLES = 10_000
@@ -88,10 +89,9 @@ def record(
     55
     """
     # Imported here, so that reading stored answers loads none of the recorder.
-    from subrational.llm.backends.interface import Backend, Local, checked_sampling
-    from subrational.llm.backends.pacing import Pacer
+    from subrational.llm.backends.interface import Backend, Local, Pacer
     from subrational.llm.running import population as populations
-    from subrational.llm.running.design import Own, make_design, read_own
+    from subrational.llm.running.design import make_design, read_own
     from subrational.llm.running.recording import Recording
     from subrational.llm.running.session import Session
 
@@ -112,7 +112,7 @@ def record(
         backends += [Server(source, sampling, pacer, *reach) for source in sources]
 
     experiment = questions.get(chapter, encoding=encoding)
-    own = Own() if prompts is None else read_own(prompts, experiment, encoding)
+    own, spellings = (None, None) if prompts is None else read_own(prompts, experiment, encoding)
     design = make_design(experiment, personas, wordings, conditions, opponent, own, parameters)
     casting = None
     if population is not None and template is not None:
@@ -129,7 +129,7 @@ def record(
     recording = Recording(
         experiment, design, name, backends, cache, check_flag("same_model", same_model)
     )
-    session = Session(recording, samples, own.spellings, casting, bool(personas))
+    session = Session(recording, samples, spellings, casting, bool(personas))
     return session.run(concurrency, check_flag("dry_run", dry_run), progress)
 
 

@@ -2,6 +2,7 @@
 
 import random
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import Any
 
 from subrational import _files
 from subrational.errors import SubrationalError
-from subrational.llm.backends.interface import Backend, Local
-from subrational.llm.backends.pacing import GaveUpError
+from subrational.llm._reading import ANSWERED, Reading
+from subrational.llm.backends.interface import Backend, GaveUpError, Local
 from subrational.llm.questions import Design, Experiment, Question, refuse_task_name
-from subrational.llm.store import files
+from subrational.llm.store import files, provenance
 from subrational.llm.store.amendments import edited_text
 from subrational.llm.store.format import (
     PANELS,
@@ -28,7 +29,6 @@ from subrational.llm.store.format import (
 )
 from subrational.llm.store.journal import Journal
 from subrational.llm.store.served import ServedModels, host_of
-from subrational.llm.store.settings import clash, describe, settings_of, split_secrets
 from subrational.llm.store.spellings import Spellings
 from subrational.llm.store.table import action_chances, reading_of
 
@@ -72,6 +72,7 @@ class Recording:
         self._parameters = {k: v for k, v in design.parameters.items() if v != defaults[k]}
         digest(self._parameters)  # Stops if they are not JSON.
         self.served = ServedModels()
+        self.tokens: Counter[str] = Counter()
         self._systems: dict[str, set[str]] = {}
         self._places: dict[str, tuple[str, float | None]] = {}
         self._answers: dict[str, dict[str, Any]] = {}
@@ -91,13 +92,7 @@ class Recording:
     def resume(self) -> None:
         """Take up the stored answers, unless they came from another server than today's."""
         by_model, model = files.files_by_model(self.experiment.name, self._cache), self.backends[0]
-        self.files = by_model.get(self.name, [])
-        shipped, *own = files.folders(self._cache)
-        # In a folder of their own, users may record a shipped model in another way.
-        if own and self.files and self.files[0].parent.parent == shipped:
-            first = settings_of(next(self.stored()))
-            if clash(first, _settings(model, None, first.get("precision"))):
-                self.files = self.files[1:]
+        self.files = files.not_hidden(by_model.get(self.name, []), model.settings(), self._cache)
         for each in self.backends:
             if isinstance(each, Local):
                 each.resume(self.stored())
@@ -112,7 +107,7 @@ class Recording:
         if self._same_model:
             for held in files.records_in(self.path.with_suffix(".held")):
                 if isinstance(held, Reply) and self._is_here(held.server, held.route):
-                    self._answers.setdefault(_key_of(held), _answer_of(held))
+                    self._answers.setdefault(_key_of(held), held.model_dump(include=_ANSWER_FIELDS))
         elif servers and not any(self._is_here(*each) for each in servers):
             earlier = next(iter(servers))[0]
             raise SubrationalError(
@@ -124,12 +119,14 @@ class Recording:
         for paths in by_model.values():
             self.served.note(next(files.records_in(paths[0])))
 
-    def keep_held(self) -> None:
-        """Set aside the replies that were paid for, but may be another model's."""
+    def close(self) -> None:
+        """Set aside the replies that were paid for, but may be another model's, and hang up."""
         if self._held:
             aside = self.path.with_suffix(".held")
             records = [*files.records_in(aside), *self._held]
             _files.write_whole(aside, b"".join(map(encode, records)))
+        for each in self.backends:
+            each.close()
 
     def backend_for(self, question: Question) -> Backend:
         return self.backends[-1 if question.seat else 0]
@@ -153,23 +150,24 @@ class Recording:
 
     def fill(
         self, question: Question, sample: int, spellings: Spellings, journal: Journal
-    ) -> tuple[Recorded, bool]:
-        """Store an answer in the question's place. Also say whether the model had to be asked."""
+    ) -> tuple[Recorded, str]:
+        """Store an answer in the question's place, and return it with its outcome."""
         key = self.key(question, sample)
         # The seat is in the seed, or a model playing itself would mirror its own every move.
         seed = int(digest(key, sample, question.seat)[:15], 16)
         with self._turns.setdefault(key, threading.Lock()):
-            if asked := key not in self._answers:
+            paid: dict[str, Any] = {}
+            if (answer := self._answers.get(key)) is None:
                 new = self.backend_for(question).ask(question, seed)
                 if isinstance(new, Written) and new.is_turned_away and not self._answers:
                     raise TurnedAwayError(f"The server turned the prompt away: {new.refusal}.")
                 answer = {**vars(new), "date": datetime.now(UTC).date().isoformat()}
-            else:
-                answer = self._answers[key]
+                paid = answer.get("usage") or {}
             record = self._record(question, sample, answer)
-            played = _played(record, spellings, seed)
-            record = record.model_copy(update={"played": played})
+            reading = _played(record, spellings, seed)
+            record = record.model_copy(update={"played": reading.action})
             with self._admitting:
+                self.tokens.update({kind: n for kind, n in paid.items() if type(n) is int})
                 if not self._same_model and (conflict := self.served.conflict(record)):
                     self._held.append(record)
                     raise SubrationalError(
@@ -180,12 +178,13 @@ class Recording:
                     )
                 self._remember(record)
             journal.append(record)
-        return record, asked
+        return record, reading.outcome
 
     def _is_here(self, server: str | None, route: str | None) -> bool:
         """Whether a reply came from today's server. Those of the first releases have no route."""
         here = self.backends[0]
-        return host_of(server or "") == host_of(here.server or "") and route in (None, here.route)
+        is_same_host = host_of(server or "") == host_of(here.server or "")
+        return is_same_host and route in (None, here.route)
 
     def _answered_by(self, question: Question) -> str | None:
         return self.design.opponent if question.seat else None
@@ -194,17 +193,18 @@ class Recording:
         check_column_names(question.state, question.traits)
         # An experiment that sends a persona's text unchanged must have sent the same text before.
         persona, text = self.design.personas.get(question.persona), question.system
-        if persona and persona.system == text not in self._systems.get(question.persona, {text}):
+        earlier = self._systems.get(question.persona)
+        if persona and persona.system == text and earlier and text not in earlier:
             raise edited_text(self.name, question)
         # The settings differ only by seat, and by whether a local model writes its reply.
         if (kind := (question.seat, bool(question.marker))) not in self._checked:
             backend = self.backend_for(question)
-            settings = _settings(backend, backend.request_for(question))
+            settings = backend.settings(backend.request_for(question))
             self._check_settings(self._answered_by(question), settings)
             self._checked.add(kind)
 
     def _check_settings(self, answered_by: str | None, settings: Mapping[str, Any]) -> None:
-        if difference := clash(self._settings.setdefault(answered_by, {}), settings):
+        if difference := provenance.clash(self._settings.setdefault(answered_by, {}), settings):
             raise SubrationalError(
                 f"The stored answers of {self.name!r} in {self.experiment.name} were obtained "
                 f"differently: {difference}. Use the stored settings, or keep the new answers "
@@ -212,11 +212,11 @@ class Recording:
             )
 
     def _remember(self, record: Recorded) -> None:
-        self._check_settings(record.answered_by, settings_of(record))
+        self._check_settings(record.answered_by, provenance.settings_of(record))
         self.served.note(record)
         key = _key_of(record)
         self._places.setdefault(place_of(record, record.sample), (key, record.played))
-        self._answers.setdefault(key, _answer_of(record))
+        self._answers.setdefault(key, record.model_dump(include=_ANSWER_FIELDS))
 
     def _record(self, question: Question, sample: int, answer: dict[str, Any]) -> Recorded:
         backend = self.backend_for(question)
@@ -237,29 +237,18 @@ class Recording:
         return Reply(**fields, request=request, route=backend.route)
 
 
-def _settings(
-    backend: Backend, request: Mapping[str, Any] | None, usual_precision: str | None = None
-) -> dict[str, Any]:
-    if isinstance(backend, Local):
-        return describe(backend.source, True, request, backend.precision or usual_precision)
-    return describe(backend.source, False, request, None)
-
-
-def _played(record: Recorded, spellings: Spellings, seed: int) -> float | None:
-    """The action that the game goes on with: the one read, or a draw from the probabilities."""
+def _played(record: Recorded, spellings: Spellings, seed: int) -> Reading:
+    """What the game goes on with: the action read, or a draw from the probabilities."""
     if isinstance(record, Reply):
-        return reading_of(record, spellings).action
+        return reading_of(record, spellings)
     chances = action_chances(record)
-    return random.Random(seed).choices([*chances], [*chances.values()])[0] if chances else None
-
-
-def _answer_of(record: Recorded) -> dict[str, Any]:
-    return {name: value for name, value in vars(record).items() if name in _ANSWER_FIELDS}
+    drawn = random.Random(seed).choices([*chances], [*chances.values()])[0] if chances else None
+    return Reading(ANSWERED, drawn)
 
 
 def _key_of(record: Recorded) -> str:
     if isinstance(record, Reply):
-        return _key("", split_secrets(record.request)[0], record, record.sample)
+        return _key("", provenance.split_secrets(record.request)[0], record, record.sample)
     return _key(record.source, None, record, record.sample)
 
 

@@ -5,9 +5,11 @@ from itertools import zip_longest
 from typing import Any
 
 from subrational.errors import SubrationalError
-from subrational.llm.questions import SOMEONE, Design, Experiment, Persona, Question, Template, fits
+from subrational.llm.questions.declaration import SOMEONE, Design, Experiment, Persona, Question
+from subrational.llm.questions.registry import belongs_to_book
+from subrational.llm.questions.wording import Template, fits
 from subrational.llm.store.format import Change, Record, Recorded, digest, population_of, slot_of
-from subrational.llm.store.settings import is_structured
+from subrational.llm.store.provenance import is_structured
 
 # By `question_id`.
 Changes = dict[str, Change]
@@ -62,6 +64,8 @@ def recodings(
     longer lists, are left out. While a `design` is recorded the changes will last, so nothing is
     left out unless it would be in another coding than the rest.
     """
+    if belongs_to_book(experiment.name):
+        return {}
     present = _Present(experiment, design)
     changes: Changes = {}
     deleted, unknown, is_recoded = set[str](), set[str](), False

@@ -8,27 +8,19 @@ import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from subrational import _files
 from subrational.errors import SubrationalError, note
 from subrational.llm import questions
 from subrational.llm.store.amendments import Changes, merged
 from subrational.llm.store.format import Amendment, Record, Recorded, decode, digest, place_of
-from subrational.llm.store.settings import clash, settings_of
+from subrational.llm.store.provenance import clash, settings_of
 
 Folder = str | os.PathLike[str] | None
 
 # In the book's own experiments, a state with one of these keys is a step in a longer game.
 _STEPS = {"round", "trial"}
-
-
-class _Line(NamedTuple):
-    path: Path
-    number: int
-
-    def __str__(self) -> str:
-        return f"{self.path}, line {self.number},"
 
 
 def user_folder(cache: Folder) -> Path:
@@ -65,44 +57,48 @@ def files_by_model(chapter: str, cache: Folder) -> dict[str, list[Path]]:
     """
     recordings: dict[str, list[Path]] = {}
     panels: dict[str, list[Path]] = {}
-    shipped: dict[str, tuple[Path, Recorded]] = {}
-    for order, folder in enumerate(folders(cache)):
+    for is_own, folder in enumerate(folders(cache)):
         for path in sorted((folder / chapter).glob("[!.]*.jsonl")):
-            if (first := next(records_in(path), None)) is None:
-                continue
-            if not isinstance(first, Recorded):
+            first = next(records_in(path), None)
+            if isinstance(first, Recorded):
+                earlier = recordings.get(first.model, [])
+                if is_own and not first.answered_by:
+                    earlier = not_hidden(earlier, settings_of(first), cache)
+                recordings[first.model] = [*earlier, path]
+            elif first:
                 panels.setdefault(first.model, []).append(path)
-                continue
-            recordings.setdefault(first.model, []).append(path)
-            if order == 0:
-                shipped[first.model] = path, first
-            elif first.model in shipped and _made_otherwise(shipped[first.model][1], first):
-                recordings[first.model].remove(shipped.pop(first.model)[0])
     return panels | recordings
 
 
-def _made_otherwise(one: Recorded, other: Recorded) -> bool:
-    is_opponent = one.answered_by or other.answered_by
-    return not is_opponent and clash(settings_of(one), settings_of(other)) is not None
+def not_hidden(paths: list[Path], settings: dict[str, Any], cache: Folder) -> list[Path]:
+    """In a folder of their own, users may record a shipped model with other `settings`."""
+    shipped, *own = folders(cache)
+
+    def is_hidden(path: Path) -> bool:
+        first = next(records_in(path))
+        is_opponent = isinstance(first, Recorded) and first.answered_by
+        return not is_opponent and clash(settings_of(first), settings) is not None
+
+    return [path for path in paths if not (own and path.parents[1] == shipped and is_hidden(path))]
 
 
 def records_in(path: Path) -> Iterator[Record]:
     """The records of one file, if it exists, with no check that they belong together."""
-    decoded = (decode(*each) for each in _lines([path] if path.exists() else []))
+    decoded = (decode(line, where) for line, where, _ in _lines([path] if path.exists() else []))
     return (each for each in decoded if not isinstance(each, Amendment))
 
 
 def read_changes(paths: list[Path]) -> Changes:
     """What the files' amendments come to."""
-    decoded = (decode(line, where) for line, where in _lines(paths) if b'"amendment"' in line)
+    decoded = (decode(line, where) for line, where, _ in _lines(paths) if b'"amendment"' in line)
     return merged(*(each.changes for each in decoded if isinstance(each, Amendment)))
 
 
 def read_records(paths: list[Path], chapter: str, model: str) -> Iterator[tuple[str, Record]]:
     """Each record with its id. A line that was copied, in a file or between two, counts once."""
     seen, is_book = set(), chapter in questions.book_names()
-    places: dict[str, tuple[int, _Line]] = {}
-    for line, where in _lines(paths):
+    places: dict[str, tuple[int, str]] = {}
+    for line, where, path in _lines(paths):
         record = decode(line, where)
         if (record.experiment, record.model) != (chapter, model):
             raise SubrationalError(
@@ -117,7 +113,7 @@ def read_records(paths: list[Path], chapter: str, model: str) -> Iterator[tuple[
             # A second answer to a single question is one more sample. In a game, another move or
             # another file means another history.
             is_step = is_book and not _STEPS.isdisjoint(record.state)
-            history = hash((record.prompt, is_step and (repr(record.played), where.path)))
+            history = hash((record.prompt, is_step and (repr(record.played), path)))
             other, there = places.setdefault(place_of(record, record.sample), (history, where))
             if other != history:
                 raise SubrationalError(
@@ -146,13 +142,13 @@ def record_command(chapter: str, model: str, cache: Folder, *more: str) -> str:
     return shlex.join(words)
 
 
-def _lines(paths: list[Path]) -> Iterator[tuple[bytes, _Line]]:
+def _lines(paths: list[Path]) -> Iterator[tuple[bytes, str, Path]]:
+    """Each line that holds something, with the words that name it in a message, and its file."""
     for path in paths:
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
-                text, where = line.removeprefix(codecs.BOM_UTF8).strip(), _Line(path, number)
+                text, where = line.removeprefix(codecs.BOM_UTF8).strip(), f"{path}, line {number},"
                 if text and is_torn(line):
-                    message = f"{where} was cut short and is left out. Recording asks for it again."
-                    note(message)
+                    note(f"{where} was cut short and is left out. Recording asks for it again.")
                 elif text:
-                    yield text, where
+                    yield text, where, path

@@ -223,7 +223,7 @@ def _line(value: Any) -> bytes:
     return text.encode() + b"\n"
 
 
-def decode(line: bytes, where: object) -> Record | Amendment:
+def decode(line: bytes, where: str) -> Record | Amendment:
     """The record on `line`. `where` names the file and the line in a message."""
     try:
         version = (fields := json.loads(line))["format"]
@@ -250,5 +250,5 @@ def first_problem(error: ValidationError, skip: int = 0) -> str:
     return f"{field}: {message}" if field else message
 
 
-def _damaged(where: object, cause: str) -> SubrationalError:
+def _damaged(where: str, cause: str) -> SubrationalError:
     return SubrationalError(f"{where} is damaged ({cause}). Restore that line or delete it.")

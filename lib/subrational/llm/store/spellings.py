@@ -38,8 +38,7 @@ def check_fit(spellings: Spellings, option_sets: Collection[tuple[str, ...]]) ->
         check_choice("answer under spellings:", unused[0], answers)
     if unused:
         # They may belong to a wording that this run leaves out.
-        message = f"The spellings of {unused[0]!r} fit no answer to these questions."
-        note(message)
+        note(f"The spellings of {unused[0]!r} fit no answer to these questions.")
     for options in option_sets:
         meanings = {option.casefold(): option for option in options}
         for answer in options:

@@ -11,7 +11,7 @@ import pandas as pd
 from subrational.errors import SubrationalError, check_choice, note
 from subrational.llm import questions
 from subrational.llm._reading import ANSWERED, UNREADABLE, Reading, read_reply
-from subrational.llm.questions import LEADING_COLUMNS, RESERVED, TRAILING_COLUMNS
+from subrational.llm.questions.declaration import LEADING_COLUMNS, TRAILING_COLUMNS, usual_wording
 from subrational.llm.store import files
 from subrational.llm.store.amendments import Changes, amended, merged, recodings
 from subrational.llm.store.files import Folder
@@ -27,16 +27,11 @@ from subrational.llm.store.format import (
     own_name,
     printable,
 )
+from subrational.llm.store.provenance import DETAILS, clash, details_of, settings_of
 from subrational.llm.store.served import ServedModels
-from subrational.llm.store.settings import SAMPLING, SCHEMA_FIELD, STRUCTURED, clash, settings_of
 from subrational.llm.store.spellings import Spellings, read_spellings, spelt
 
 Names = str | Iterable[str] | None
-
-_DETAILS = (
-    *("date", "backend", "source", "settings", "structured"),
-    *("precision", "revision", "served_model"),
-)
 
 
 def listed(names: Names) -> list[str]:
@@ -96,7 +91,7 @@ def load(
         )
     paths = stored[model]
     changes = files.read_changes(paths)
-    if own and not questions.belongs_to_book(name):
+    if own:
         records = (record for _, record in files.read_records(paths, name, model))
         changes = merged(changes, recodings(own, records, changes))
     spellings = read_spellings(files.path_for(name, model, cache))
@@ -143,7 +138,7 @@ def _describe(table: pd.DataFrame, experiment: questions.Experiment) -> None:
     """Note the main wording, and each parameter's value, which is None if there are several."""
     table.attrs |= {"main_wording": experiment.main_wording, "settings": {}}
     for name, default in experiment.parameters.items():
-        if name in RESERVED:
+        if name in questions.RESERVED:
             continue
         values = [default]
         if name in table:
@@ -165,14 +160,14 @@ def roles(table: pd.DataFrame) -> "pd.Series[str]":
 
 def without_details(table: pd.DataFrame) -> pd.DataFrame:
     """Undo `details=True`, which also gives a state such as `date` its own name back."""
-    return table.drop(columns=[*_DETAILS]).rename(columns={own_name(n): n for n in _DETAILS})
+    return table.drop(columns=[*DETAILS]).rename(columns={own_name(n): n for n in DETAILS})
 
 
 def main_wording(table: pd.DataFrame) -> str:
     """The main wording of the experiment that `table` was loaded from."""
     if declared := table.attrs.get("main_wording"):
         return declared
-    return questions.usual_wording(table["wording"].unique())
+    return usual_wording(table["wording"].unique())
 
 
 def _tabulate(
@@ -198,18 +193,16 @@ def _tabulate(
         else:
             speaker, evidence, respondent = record.answered_by or model, "recorded", record.sample
             parameters = record.parameters
-        obtained = settings_of(record)
-        if difference := clash(settings.setdefault(speaker, {}), obtained):
+        if difference := clash(settings.setdefault(speaker, {}), settings_of(record)):
             raise SubrationalError(
                 f"The answers of {model!r} in {' and '.join(map(str, paths))} were not all "
                 f"obtained alike: {difference}. Keep each recording in a cache of its own."
             )
         if mixed := served.conflict(record):
-            message = f"{mixed} `llm.load(..., details=True)` tells the answers of {model!r} apart."
-            note(message)
+            note(f"{mixed} `llm.load(..., details=True)` tells the answers of {model!r} apart.")
         served.note(record)
         states.update(record.state)
-        more = _details(record, obtained) if details else ()
+        more = details_of(record) if details else ()
         place = {**record.traits, **parameters, **record.state}
         if (key := repr(place)) not in known_places:
             known_places[key] = {name: _hashable(value) for name, value in place.items()}
@@ -219,7 +212,7 @@ def _tabulate(
             who = (speaker, evidence, persona, wording, respondent)
             rows.append((*who, identity, *result, system, prompt, reply, reason, *more))
             places.append(known_places[key])
-    columns = [*LEADING_COLUMNS, *TRAILING_COLUMNS, *(_DETAILS if details else ())]
+    columns = [*LEADING_COLUMNS, *TRAILING_COLUMNS, *(DETAILS if details else ())]
     table = pd.DataFrame(rows, columns=columns)
     table = table.astype(dict.fromkeys(("action", "weight", "played", "leftover"), float))
     names = dict.fromkeys(name for place in known_places.values() for name in place)
@@ -233,18 +226,6 @@ def _tabulate(
     if renamed := served.renamed():
         table.attrs["label"] = f"{model} (served as {printable(', '.join(renamed))})"
     return table
-
-
-def _details(record: Record, obtained: dict[str, Any]) -> tuple[Any, ...]:
-    sampling = dict(obtained.get(SAMPLING, {}))
-    if structured := sampling.get(SCHEMA_FIELD) == STRUCTURED:
-        del sampling[SCHEMA_FIELD]
-    return (
-        *(record.date, obtained["backend"], obtained.get("model")),
-        *(json.dumps(sampling, sort_keys=True), structured),
-        *(obtained.get("precision"), obtained.get("revision")),
-        record.served_model if isinstance(record, Reply) else None,
-    )
 
 
 def _results(record: Record, spellings: Spellings) -> list[tuple[Any, ...]]:

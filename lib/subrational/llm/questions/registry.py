@@ -14,7 +14,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from subrational.errors import SubrationalError, check_choice
-from subrational.llm.questions._declaration import Experiment
+from subrational.llm.questions.declaration import Experiment
 
 _GROUP = "subrational.experiments"
 Source = str | os.PathLike[str] | Experiment

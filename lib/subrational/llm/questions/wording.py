@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from subrational.errors import SubrationalError
-from subrational.llm.questions._declaration import SOMEONE
+from subrational.llm.questions.declaration import SOMEONE
 
 _BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
@@ -19,16 +19,6 @@ class Template:
     def could_give(self, text: str) -> bool:
         gaps = dict.fromkeys(placeholders(self.prompt), SOMEONE)
         return fits(fill(self.prompt.strip(), gaps), text)
-
-
-def compose(situation: str, question: str, **values: object) -> str:
-    """The prompt: the situation, then the question on its own line, with `values` filled in."""
-    template = f"{situation}\n{question}"
-    prompt = fill(template, {name: str(value) for name, value in values.items()})
-    if not placeholders(template):
-        choices = ", ".join(f"{{{name}}}" for name in values)
-        raise SubrationalError(f"The wording {template!r} must use at least one of {choices}.")
-    return prompt
 
 
 def placeholders(template: str) -> list[str]:
@@ -73,8 +63,3 @@ def checked_options(pairs: Collection[tuple[str, float]]) -> dict[str, float]:
 def two_answers(no: str, yes: str) -> dict[str, float]:
     """The options of a question whose answers mean the actions 0 and 1."""
     return checked_options([(no, 0), (yes, 1)])
-
-
-def swap_order(situation: str, first: str, second: str) -> str:
-    """`situation` with its two answers named the other way round."""
-    return situation.replace(f"{first} or {second}.", f"{second} or {first}.")
