@@ -188,6 +188,15 @@ def test_a_wording_can_be_scored_alone(printed):
     assert alone["rows"][1]["distance"] != whole["rows"][1]["distance"]
 
 
+def test_a_model_that_was_never_asked_in_a_wording_is_left_out_or_named(server, printed, capsys):
+    card.record("human", "dictator", base_url=server.url, wordings=["plain"], samples=1)
+    scoring = ["--task", "dictator", "--wording", "disguise"]
+    shown = {row["subject"] for row in printed(*scoring)["rows"]}
+    assert "panel" in shown and "human" not in shown
+    assert main(["card", "--model", "human", "--stored", *scoring]) == 2
+    assert "No answers of 'human' are stored for these tasks and" in capsys.readouterr().err
+
+
 def test_the_terminal_leads_with_the_whole_card(capsys):
     assert main(["card"]) == 0
     lines = capsys.readouterr().out.splitlines()

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom, wasserstein_distance
 
 from subrational import card, llm
-from subrational.card._distance import contrast, counts_of, item_distances, shares_of
+from subrational.card._distance import counts_of, item_distances, shares_of
 from subrational.card._measure import Offer
-from subrational.card._yardstick import yardstick
+from subrational.card._yardstick import contrast, yardstick
 from subrational.llm.questions import CardTask
 from support.planted import PEOPLE, TASKS
 

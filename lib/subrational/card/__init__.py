@@ -8,7 +8,7 @@ from subrational.card._asking import record
 from subrational.card._card import Card, score
 from subrational.card._html import html, section
 from subrational.card._measure import PEOPLE, Offer
-from subrational.card._questions import built_in, labelled
+from subrational.card._tasks import built_in, labelled
 from subrational.card._text import headline, text
 from subrational.card._verdict import VERDICTS
 

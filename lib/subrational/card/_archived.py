@@ -19,11 +19,12 @@ from subrational import archives, stats
 from subrational._files import SUMMARIES
 from subrational.card._distance import Array, counts_of, item_distances, shares_of
 from subrational.card._measure import PEOPLE, Offer, Result, measure
-from subrational.card._questions import built_in
+from subrational.card._tasks import built_in
 from subrational.card._uncertainty import draws_for, sampling_error, stream
 from subrational.card._yardstick import Yardstick, yardstick
 from subrational.errors import SubrationalError, check_choice
 from subrational.llm.questions import CardTask
+from subrational.llm.store.table import Names, listed
 from subrational.stats import Estimate
 
 _DIGITS = 5
@@ -45,6 +46,16 @@ def figures(study: str) -> list[archives.Figures]:
     slack = {f"curve_{id}": dict.fromkeys(task.items, last) for id, (_, task) in built_in().items()}
     slack["samples"] = dict.fromkeys(built_in(), last)
     return [archives.Figures(study, _folder(study), partial(_condense, study), slack)]
+
+
+def stored_yardsticks(tasks: Names) -> list[Yardstick]:
+    """In the card's order. A task with no people is passed over, unless it was asked for."""
+    wanted = [check_choice("task", id, built_in()) for id in listed(tasks)]
+    chosen = (task for id, (_, task) in built_in().items() if id in wanted or not wanted)
+    found = {task.id: stored_yardstick(task) for task in chosen}
+    if lacking := [id for id in wanted if not found[id]]:
+        raise SubrationalError(f"No study offers people to the task {lacking[0]!r}.")
+    return list(filter(None, found.values()))
 
 
 def stored_yardstick(task: CardTask) -> Yardstick | None:

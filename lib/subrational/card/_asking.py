@@ -1,24 +1,27 @@
 """Asks models for whatever their cards still lack."""
 
 import math
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from subrational import llm
-from subrational.card import _questions
-from subrational.card._card import unique, yardsticks_for
-from subrational.card._own_game import own_game, own_task
+from subrational.card._archived import stored_yardsticks
+from subrational.card._tasks import STORED_AS, own_game, own_task, unique
 from subrational.errors import SubrationalError, check_flag, check_whole, note
 from subrational.llm import questions
+from subrational.llm.questions import Asking, CardTask, Design, Episode, Experiment, Persona
 from subrational.llm.running.population import read_population
 from subrational.llm.running.record import MAX_SAMPLES
 from subrational.llm.store.table import Names
 from subrational.tables import naming
 from subrational.tables.yaml_text import read_yaml
 
-_MOST_SAMPLES = MAX_SAMPLES // _questions.AMOUNT_FACTOR
+# An amount has three questions, where a task of choices has dozens.
+_AMOUNT_FACTOR = 6
 _READING = ("encoding", "columns", "decimal", "sheet")
 # For a user's own game: the most answers to a question, and the most requests.
 _FULL, _QUICK = (30, 2500), (10, 500)
@@ -58,18 +61,17 @@ def record(
     reading = {key: options[key] for key in _READING if options.get(key) is not None}
     if options.get("parameters"):
         raise SubrationalError("The card keeps the stakes that the people had. Drop --set.")
-    game = own_game(experiment, unique(tasks), reading.get("encoding"))
-    assume, limit = options.pop("assume", ()), MAX_SAMPLES if game else _MOST_SAMPLES
+    game = own_game(experiment, tasks, reading.get("encoding"))
+    assume, limit = options.pop("assume", ()), MAX_SAMPLES // (1 if game else _AMOUNT_FACTOR)
     samples = None if samples is None else check_whole("samples", samples, 1, limit)
     if game is None:
-        chosen = [people.task for people in yardsticks_for(tasks)]
         if file := options.get("prompts"):
             with naming(file):
                 content = read_yaml(Path(file), reading.get("encoding"))
                 if isinstance(content, dict) and content.get("wordings"):
                     raise SubrationalError("The card's wordings are fixed. Give only personas.")
-        game = _questions.experiment(chosen, quick=quick, repeats=samples)
-        rounds = max(_questions.times_asked(task, quick, samples) for task in chosen)
+        chosen = [people.task for people in stored_yardsticks(tasks)]
+        game, rounds = _as_experiment(chosen, quick, samples)
     else:
         most, budget = _QUICK if quick else _FULL
         town, template = options.get("population"), options.get("template")
@@ -88,7 +90,7 @@ def record(
     return forecast if is_done else _ask_each(game, names, **passed)
 
 
-def _ask_each(game: questions.Experiment, names: list[str], **options: Any) -> pd.DataFrame:
+def _ask_each(game: Experiment, names: list[str], **options: Any) -> pd.DataFrame:
     rows = []
     for name in names:
         try:
@@ -104,3 +106,49 @@ def _ask_each(game: questions.Experiment, names: list[str], **options: Any) -> p
     costs = pd.DataFrame(rows)
     costs.attrs["preview"] = report.preview
     return costs
+
+
+def _as_experiment(
+    tasks: list[CardTask], quick: bool, samples: int | None
+) -> tuple[Experiment, int]:
+    """One experiment that asks all the tasks, and the most answers that it wants to a question."""
+    times = {task.id: task.quick_repeats if quick else task.repeats for task in tasks}
+    if samples:
+        times = {task.id: samples * (_AMOUNT_FACTOR if task.is_amount else 1) for task in tasks}
+    lists = [[(task, asking) for asking in _askings(task, quick)] for task in tasks]
+    # One question of each task goes first, so that a model that cannot do any shows it at once.
+    asked = [*(pair for pairs in lists for pair in pairs[:1]), *(p for ps in lists for p in ps[1:])]
+
+    def episodes(design: Design, sample: int) -> Iterator[Episode]:
+        for (who, persona), (task, asking) in product(design.personas.items(), asked):
+            if sample < times[task.id] and asking.wording in design.wordings:
+                yield questions.ask_once(_question(task, asking, who, persona))
+
+    wordings = dict.fromkeys(asking.wording for _, asking in asked)
+    game = Experiment(STORED_AS, {questions.NO_PERSONA: Persona("")}, wordings, episodes)
+    return game, max(times.values())
+
+
+def _askings(task: CardTask, quick: bool) -> Iterator[Asking]:
+    """A quick card asks some of a full one's questions, so that its answers serve again."""
+    askings = list(task.askings())
+    items, wordings = list(task.items), list(dict.fromkeys(each.wording for each in askings))
+    for each in askings:
+        turn = items.index(each.item) + wordings.index(each.wording) + each.version
+        if not (quick and task.halve_if_quick) or each.order == turn % 2:
+            yield each
+
+
+def _question(task: CardTask, asking: Asking, who: str, persona: Persona) -> questions.Question:
+    state = {"task": task.id, "item": asking.item, "order": asking.order, "version": asking.version}
+    return questions.Question(
+        who,
+        asking.wording,
+        state,
+        persona.system,
+        asking.prompt,
+        asking.options,
+        bounds=(min(task.actions), max(task.actions)) if task.is_amount else None,
+        stub="Answer: $" if task.is_amount else "Answer:",
+        traits=persona.traits,
+    )

@@ -11,22 +11,11 @@ import pandas as pd
 
 from subrational import llm
 from subrational import people as own_people
-from subrational.card._archived import stored_subjects, stored_yardstick
+from subrational.card._archived import stored_subjects, stored_yardsticks
 from subrational.card._distance import shares_of
-from subrational.card._measure import (
-    BASELINE,
-    MODEL,
-    PEOPLE,
-    YOUR_PEOPLE,
-    Offer,
-    Result,
-    Row,
-    baselines,
-    measure,
-)
-from subrational.card._own_game import own_game, own_task
-from subrational.card._questions import PROTOCOL, STORED_AS, built_in
-from subrational.card._recorded import subjects
+from subrational.card._measure import BASELINE, MODEL, PEOPLE, Result, Row, baselines
+from subrational.card._subjects import subjects, your_people
+from subrational.card._tasks import PROTOCOL, STORED_AS, built_in, own_game, own_task, unique
 from subrational.card._verdict import effect_rows, overall_row, row
 from subrational.card._yardstick import Yardstick, yardstick
 from subrational.errors import SubrationalError, check_choice
@@ -115,8 +104,8 @@ def score(
     >>> rows.loc["panel as personas", "way"], round(float(rows.loc["random", "distance"]), 2)
     ('persona', 0.24)
     """
-    game = own_game(experiment, unique(tasks), reading.get("encoding"))
-    yardsticks = [yardstick(*own_task(game, **reading), "")] if game else [*yardsticks_for(tasks)]
+    game = own_game(experiment, tasks, reading.get("encoding"))
+    yardsticks = [yardstick(*own_task(game, **reading), "")] if game else stored_yardsticks(tasks)
     named, groups, wordings = unique(models), unique(people), unique(wordings)
     known = dict.fromkeys(each.wording for y in yardsticks for each in y.task.askings())
     for wording in wordings:
@@ -127,7 +116,7 @@ def score(
     for model in stored if everyone else filter(stored.__contains__, named):
         table = llm.load(game or _STORE, model, cache=cache, details=True)
         table = table[table["wording"].isin(wordings)] if wordings else table
-        recorded[model] = list(subjects(table, game))
+        recorded[model] = list(subjects(model, table, game))
     asked = [subject for each in recorded.values() for subject in each]
 
     results, tasks_shown = [], []
@@ -136,7 +125,7 @@ def score(
         wanted = [f for f in archived if everyone or f.subject in set(named) - set(recorded)]
         found = [
             *filter(None, (subject.result(against) for subject in asked)),
-            *_your_people(groups, against, cache),
+            *your_people(groups, against, cache),
             # An archive has its own study's wording, and none of the card's.
             *([] if wordings else wanted),
         ]
@@ -172,20 +161,6 @@ def score(
     )
 
 
-def unique(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
-
-
-def yardsticks_for(tasks: Names) -> Iterator[Yardstick]:
-    """In the card's order. A task with no people is passed over, unless it was asked for."""
-    wanted = [check_choice("task", id, built_in()) for id in unique(tasks)]
-    for id in filter(wanted.__contains__, built_in()) if wanted else built_in():
-        if people := stored_yardstick(built_in()[id][1]):
-            yield people
-        elif wanted:
-            raise SubrationalError(f"No study offers people to the task {id!r}.")
-
-
 def _overall(results: list[Result]) -> list[Row]:
     by_subject: dict[tuple[str, ...], list[Result]] = {}
     for each in results:
@@ -193,17 +168,6 @@ def _overall(results: list[Result]) -> list[Row]:
             by_subject.setdefault(tuple(each.who.values()), []).append(each)
     whole = len(questions.BOOK_TASKS)
     return [overall_row(own) for own in by_subject.values() if len(own) == whole]
-
-
-def _your_people(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
-    task = people.task
-    chapter = built_in()[task.id][0] if people.source else task.id
-    for name in groups:
-        if len(rows := own_people.answers(task, chapter, name, cache).dropna(subset="action")):
-            answers = rows.rename(columns={"respondent": "unit"})
-            note = "They had your questions, whose stakes and words may differ from the study's."
-            offer = Offer(task.id, own_people.label(name), answers, YOUR_PEOPLE, note=note)
-            yield measure(offer, people, YOUR_PEOPLE)
 
 
 def _differences(rows: pd.DataFrame, named: list[str]) -> Iterator[tuple[Any, ...]]:

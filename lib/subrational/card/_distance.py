@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from subrational.llm.questions import CardTask, Effect
+from subrational.llm.questions import CardTask
 
 Array = NDArray[np.float64]
 
@@ -64,20 +64,3 @@ def gaps(task: CardTask, difference: Array) -> Array:
 
 def item_distances(task: CardTask, first: Array, second: Array) -> Array:
     return np.abs(gaps(task, first - second)).sum(axis=-1)
-
-
-def item_weights(task: CardTask, people: Array, answered: Array) -> Array:
-    """What each item counts for, among those with answers in both tables of counts."""
-    visits = people.sum(axis=-1) * (answered.sum(axis=-1) > 0)
-    return shares_of(visits if task.weigh_by_visits else (visits > 0).astype(float))
-
-
-def contrast(task: CardTask, effect: Effect) -> Array:
-    """The weight of each item and action in the effect. Random play sums to zero."""
-    weights = np.zeros((len(task.items), len(task.actions)))
-    if effect.amounts:
-        marked = np.isin(list(task.actions), effect.amounts)
-        return weights + (marked - marked.mean()) / len(task.items)
-    for sign, items in ((1, effect.more), (-1, effect.less)):
-        weights[np.isin(list(task.items), items), 1] = sign / len(items)
-    return weights

@@ -4,31 +4,23 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from subrational.archives import Study
 from subrational.card._card import Card
 from subrational.card._distance import shares_of
-from subrational.card._measure import BASELINE, MODEL, PEOPLE, YOUR_PEOPLE, Result, Row
-from subrational.card._questions import PROTOCOL
-from subrational.card._text import FEW_SUBJECTS, figure, headline, worth_text
+from subrational.card._measure import Result, Row
+from subrational.card._text import GROUPS, figure, layout, worth_text
 from subrational.card._verdict import VERDICTS
 from subrational.card._yardstick import SAMPLE
 from subrational.llm.questions import CardTask
 
 _MOST_BARS = 120
 _BINS = 10
-_GROUPS = {
-    (YOUR_PEOPLE, YOUR_PEOPLE): "your people",
-    (MODEL, "panel"): "LLM panel",
-    (MODEL, "recorded"): "recorded model",
-    (MODEL, "archive"): "archived model",
-    (PEOPLE, "archive"): "other people",
-    (BASELINE, "simulated"): "baseline",
-}
+_EXAMPLES = 3
 
 _TEMPLATES = Environment(
     loader=PackageLoader("subrational.card", "page"),
@@ -37,7 +29,8 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(figure=figure, worth=worth_text, VERDICTS=VERDICTS, SAMPLE=SAMPLE)
+_TEMPLATES.globals.update(figure=figure, worth=worth_text, Study=Study)
+_TEMPLATES.globals.update(VERDICTS=VERDICTS, SAMPLE=SAMPLE)
 
 
 def html(card: Card) -> str:
@@ -50,49 +43,21 @@ def section(card: Card) -> str:
     return _TEMPLATES.get_template("card.html").render(_view(card), in_book=True)
 
 
-def _view(card: Card) -> dict[str, Any]:
-    tables = card.to_dict()
-    results, tasks = card.results, {}
-    for about in tables["people"]:
-        task = next(each.people.task for each in results if each.people.task.id == about["task"])
-        tasks[task.id] = about | {
-            "id": _slug(task.id),
-            "cells": [],
-            "study": about["source"] and Study(about["source"]),
-            "plotted": _plotted(task),
-            "meanings": {effect.name: effect.meaning for effect in task.effects},
-            "prompts": list({each.wording: each for each in task.askings()}.values()),
-            "gaps": [each for each in tables["differences"] if each["task"] == task.id],
-        }
-    subjects: dict[tuple[str, str], Row] = {}
-    for result, row in zip(results, tables["rows"], strict=True):
-        who, group = (row["subject"], row["evidence"]), _GROUPS[row["kind"], row["evidence"]]
-        subject = subjects.setdefault(who, {"name": who[0], "group": group, "cells": {}})
-        subject["cells"][row["task"]] = row
-        tasks[row["task"]]["cells"].append(row)
-        row |= {
-            "id": "-".join(map(_slug, (row["task"], *who))),
-            "group": group,
-            "study": row["source"] and Study(row["source"]),
-            "bars": list(islice(_bars(result), _MOST_BARS)),
-            "examples": result.examples,
-            "wordings": result.wordings,
-            "effects": [],
-        }
-    for each in tables["effects"]:
-        subjects[each["subject"], each["evidence"]]["cells"][each["task"]]["effects"].append(each)
-    for each in tables["overall"]:
-        each["group"] = _GROUPS[each["kind"], each["evidence"]]
-    listed = sorted(subjects.values(), key=lambda each: list(_GROUPS.values()).index(each["group"]))
-    return {
-        "protocol": PROTOCOL,
-        "models": tables["models"],
-        "whole": headline(tables),
-        "tasks": list(tasks.values()),
-        "subjects": listed,
-        "groups": list(dict.fromkeys(s["group"] for s in listed if s["group"] != BASELINE)),
-        "many": sum(each["group"] != BASELINE for each in listed) > FEW_SUBJECTS,
-    }
+def _view(card: Card) -> Row:
+    """The layout, with what only the page shows."""
+    view = layout(card)
+    view["subjects"].sort(key=lambda each: list(GROUPS.values()).index(each["group"]))
+    for about in view["tasks"]:
+        task = about["cells"][0]["result"].people.task
+        about["id"] = _slug(task.id)
+        about["plotted"] = _plotted(task)
+        about["meanings"] = {effect.name: effect.meaning for effect in task.effects}
+        about["prompts"] = list({each.wording: each for each in task.askings()}.values())
+        for cell in about["cells"]:
+            cell["id"] = "-".join(map(_slug, (task.id, cell["subject"], cell["evidence"])))
+            cell["bars"] = list(islice(_bars(cell["result"]), _MOST_BARS))
+            cell["examples"] = list(_examples(cell["result"]))
+    return view
 
 
 def _slug(name: str) -> str:
@@ -124,3 +89,26 @@ def _bars(cell: Result) -> Iterator[tuple[str, float | None, float | None]]:
             parts += [span] if len(groups) > 1 else []
             people, subject = (float(each[group].sum()) if each.any() else None for each in both)
             yield ": ".join(parts) or span, people, subject
+
+
+def _examples(cell: Result) -> Iterator[Row]:
+    """The first answer in each of a few wordings, and the first few that could not be read."""
+    task, rows = cell.people.task, cell.answers
+    if "record" not in rows:
+        return
+    firsts = rows[["record", "wording", "action"]].drop_duplicates("record")
+    readable = firsts["action"].notna()
+    shown = [firsts[readable].drop_duplicates("wording"), firsts[~readable]]
+    chosen = [record for part in shown for record in part["record"][:_EXAMPLES]]
+    listed = rows[rows["record"].isin(chosen)].to_dict("records")
+    for record in chosen:
+        own = [each for each in listed if each["record"] == record]
+        first, reply, read = own[0], own[0]["reply"], ""
+        if pd.notna(first["leftover"]):
+            legal = (each for each in own if pd.notna(each["action"]))
+            likeliest = sorted(legal, key=lambda each: -each["weight"])[:_EXAMPLES]
+            reply = ", ".join(f"{task.actions[e['action']]} {e['weight']:.0%}" for e in likeliest)
+            reply += f" (and {first['leftover']:.0%} of all probability on no legal answer)"
+        elif pd.notna(first["action"]):
+            read = task.actions.get(first["action"], f"{first['action']:g}")
+        yield {**first, "reply": reply, "read_as": read}

@@ -10,16 +10,9 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from subrational.card._distance import Array, counts_of, item_distances, shares_of
-from subrational.card._uncertainty import (
-    Doubt,
-    doubt,
-    draws_for,
-    sampling_error,
-    stream,
-    wording_error,
-)
+from subrational.card._uncertainty import Doubt, draws_for, sampling_error, stream, wording_error
 from subrational.card._yardstick import Scale, Yardstick, effect_sizes
-from subrational.llm.questions import CardTask
+from subrational.llm.questions import Asking, CardTask
 from subrational.stats import Estimate
 
 MODEL, BASELINE, PEOPLE, YOUR_PEOPLE = "model", "baseline", "people", "your people"
@@ -68,7 +61,7 @@ class Result:
         perfect: the distance that a perfect player, asked as often, keeps within 95 times in 100.
         few_people: whether the people are a larger source of doubt than the subject's answers.
         wordings: the distance in each wording alone.
-        examples: the replies that its page shows.
+        answers: what was measured. An archive keeps only its counts.
     """
 
     subject: str
@@ -88,7 +81,7 @@ class Result:
     way: str = ITSELF
     wordings: dict[str, float] = field(default_factory=dict)
     doubt: Doubt | None = None
-    examples: list[Row] = field(default_factory=list)
+    answers: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @cached_property
     def scale(self) -> Scale:
@@ -97,6 +90,13 @@ class Result:
     @property
     def who(self) -> Row:
         return {"subject": self.subject, "evidence": self.evidence, "way": self.way}
+
+    def shares_on(self, asking: Asking) -> Array:
+        """Its shares on one question, in all wordings, and not on the others of the same item."""
+        task, counts = self.people.task, self.counts
+        if "version" in self.answers:
+            counts = counts_of(task, self.answers[self.answers["version"] == asking.version])
+        return shares_of(counts)[list(task.items).index(asking.item)]
 
     def coverage(self) -> tuple[int, int]:
         """How many items the subject answered, and how many the people did."""
@@ -125,7 +125,7 @@ def measure(offer: Offer, people: Yardstick, evidence: str) -> Result:
         by_chance = shares_of(drawn) - people.shares
     between, reach = wording_error(task, wordings, sampling)
     gap, error = shares - people.shares, sampling + between
-    doubts = doubt(task, weights, gap, error, reach, people.error, by_chance)
+    doubts = Doubt.of(task, weights, gap, error, reach, people.error, by_chance)
     distance = people.distance(shares, weights) if weights.any() else np.nan
     figures, effects = doubts.about(distance), effect_sizes(task, counts, error + reach)
     if "unit" in answers and answers["unit"].nunique() < 2:
@@ -152,6 +152,7 @@ def measure(offer: Offer, people: Yardstick, evidence: str) -> Result:
             if (met := people.weights(each)).any()
         },
         doubt=doubts,
+        answers=answers,
     )
 
 

@@ -36,6 +36,23 @@ class Doubt(NamedTuple):
     people: Array
     perfect: Array
 
+    @classmethod
+    def of(cls, task: CardTask, weights: Array, *differences: Array) -> "Doubt":
+        """From these `differences` in shares, of which all but the first are draws.
+
+        They are the subject's gap from the people, its error, that error's further reach, the
+        people's error, and a perfect player's.
+        """
+        terms = (gaps(task, each) * weights[:, None] for each in differences)
+        gap, own, reach, people, perfect = terms
+        noise, sign = own - people, np.sign(gap)
+        clear = gap * (np.abs(gap) > _CLEAR_GAP * noise.std(axis=0))
+        total = partial(np.sum, axis=(1, 2))
+        added = total(np.abs(clear + noise)) - np.abs(clear).sum()
+        further = total(sign * reach)
+        own = np.broadcast_to(total(sign * own) + further, added.shape)
+        return cls(added + further, own, -total(sign * people), total(np.abs(perfect - people)))
+
     def about(self, distance: float) -> dict[str, Any]:
         """The `distance` with its 95% interval, `perfect` and `few_people`, as in a `Result`.
 
@@ -108,19 +125,3 @@ def wording_error(
     normal *= np.sqrt(1 - expected / seen)
     stretch = np.sqrt((count - 1) / rng.chisquare(count - 1, (draws, 1, 1)))
     return normal, normal * (stretch - 1)
-
-
-def doubt(task: CardTask, weights: Array, *differences: Array) -> Doubt:
-    """From these `differences` in shares, of which all but the first are draws.
-
-    They are the subject's gap from the people, its error, that error's further reach, the
-    people's error, and a perfect player's.
-    """
-    gap, own, reach, people, perfect = (gaps(task, each) * weights[:, None] for each in differences)
-    noise, sign = own - people, np.sign(gap)
-    clear = gap * (np.abs(gap) > _CLEAR_GAP * noise.std(axis=0))
-    total = partial(np.sum, axis=(1, 2))
-    added = total(np.abs(clear + noise)) - np.abs(clear).sum()
-    further = total(sign * reach)
-    own = np.broadcast_to(total(sign * own) + further, added.shape)
-    return Doubt(added + further, own, -total(sign * people), total(np.abs(perfect - people)))

@@ -7,18 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from subrational.card._distance import (
-    Array,
-    by_unit,
-    contrast,
-    counts_of,
-    gaps,
-    item_distances,
-    item_weights,
-    shares_of,
-)
+from subrational.card._distance import Array, by_unit, counts_of, gaps, item_distances, shares_of
 from subrational.card._uncertainty import sampling_error, stream
-from subrational.llm.questions import CardTask
+from subrational.llm.questions import CardTask, Effect
 from subrational.stats import Estimate
 
 MOST_WORTH = 200
@@ -87,7 +78,7 @@ class Yardstick:
         return effect_sizes(self.task, self.counts, self.error)
 
     def weights(self, answered: Array | None = None) -> Array:
-        return item_weights(self.task, self.counts, self.counts if answered is None else answered)
+        return _item_weights(self.task, self.counts, self.counts if answered is None else answered)
 
     def distance(self, shares: Array, weights: Array) -> float:
         return float(item_distances(self.task, shares, self.shares) @ weights)
@@ -155,12 +146,18 @@ def yardstick(task: CardTask, answers: pd.DataFrame, source: str) -> Yardstick:
     picks = stream(source, len(each)).choice(units.argsort(), (SAMPLE, draws))
     drawn = sum((each[pick] for pick in picks[1:]), start=each[picks[0]])
     apart = item_distances(task, shares_of(drawn), shares_of(counts))
-    samples = (apart * item_weights(task, counts, drawn)).sum(axis=1)
+    samples = (apart * _item_weights(task, counts, drawn)).sum(axis=1)
 
     # Where many people gave one answer each, the counts alone give the same error, and sooner.
     is_plain = len(each) > _MANY_PEOPLE and answers["unit"].is_unique
     error = sampling_error(task, counts, None if is_plain else answers, source)
     return Yardstick(task, source, len(each), counts, _curve(task, each, draws), samples, error)
+
+
+def _item_weights(task: CardTask, people: Array, answered: Array) -> Array:
+    """What each item counts for, among those with answers in both tables of counts."""
+    visits = people.sum(axis=-1) * (answered.sum(axis=-1) > 0)
+    return shares_of(visits if task.weigh_by_visits else (visits > 0).astype(float))
 
 
 def _curve(task: CardTask, each: Array, draws: int) -> Array:
@@ -189,3 +186,14 @@ def effect_sizes(task: CardTask, counts: Array, error: Array) -> dict[str, Estim
             ends = ends.clip(weights.min(axis=1).sum(), weights.max(axis=1).sum())
             sizes[effect.name] = Estimate(size, *ends.tolist())
     return sizes
+
+
+def contrast(task: CardTask, effect: Effect) -> Array:
+    """The weight of each item and action in the effect. Random play sums to zero."""
+    weights = np.zeros((len(task.items), len(task.actions)))
+    if effect.amounts:
+        marked = np.isin(list(task.actions), effect.amounts)
+        return weights + (marked - marked.mean()) / len(task.items)
+    for sign, items in ((1, effect.more), (-1, effect.less)):
+        weights[np.isin(list(task.items), items), 1] = sign / len(items)
+    return weights

@@ -1,4 +1,4 @@
-"""A model's stored answers, as subjects of the card."""
+"""The subjects that a user stores: a model in each of its roles, and groups of their own people."""
 
 import json
 from collections.abc import Iterator
@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from subrational.card._measure import ITSELF, PERSONA, Offer, Result, Row, measure
-from subrational.card._questions import labelled
+from subrational import people as own_people
+from subrational.card._measure import ITSELF, PERSONA, YOUR_PEOPLE, Offer, Result, measure
+from subrational.card._tasks import built_in, labelled
 from subrational.card._yardstick import Yardstick
-from subrational.llm.questions import NO_PERSONA, CardTask, Experiment
+from subrational.llm.questions import NO_PERSONA, Experiment
+from subrational.llm.store.files import Folder
 from subrational.llm.store.table import roles, without_details
 
-_EXAMPLES = 3
-_SHOWN = ["record", "action", "weight", "leftover", "outcome", "system", "prompt", "reply"]
-_USED = ["item", "action", "weight", "leftover", "wording"]
+_KEPT = ["item", "action", "weight", "leftover", "wording"]
+_KEPT += ["record", "outcome", "system", "prompt", "reply"]  # For the page's examples.
 
 
 @dataclass(frozen=True)
@@ -29,20 +30,21 @@ class Recorded:
         task, rows = people.task, self.rows
         if people.source:
             rows = rows[(rows["task"] == task.id) & rows["item"].isin(list(task.items))]
+            answers = rows[[*_KEPT, "order", "version"]]
         else:
+            # A state of a user's game may be called "order", which means something else here.
             rows = labelled(task, without_details(rows))
+            answers = rows[_KEPT]
         if rows.empty:
             return None
-        # A state of a user's game may be called "order", which means something else here.
-        answers = rows[[*_USED, "order"] if people.source else _USED]
         if (evidence := rows["evidence"].iloc[0]) == "panel":
             answers = answers.assign(unit=rows["respondent"])
         offered = len({each.wording for each in task.askings()})
         asked = rows["wording"].nunique()
         note = f"Asked in only {asked} of {offered} wordings." if asked < offered else ""
         exact = bool(rows["leftover"].notna().all())
-        found = measure(Offer(task.id, self.subject, answers, exact=exact), people, evidence)
-        return replace(found, way=self.way, note=note, examples=list(_examples(task, rows)))
+        offer = Offer(task.id, self.subject, answers, exact=exact, note=note)
+        return replace(measure(offer, people, evidence), way=self.way)
 
     def header(self) -> dict[str, str]:
         def distinct(column: str) -> list[str]:
@@ -65,30 +67,21 @@ class Recorded:
         }
 
 
-def subjects(table: pd.DataFrame, game: Experiment | None) -> Iterator[Recorded]:
+def subjects(model: str, table: pd.DataFrame, game: Experiment | None) -> Iterator[Recorded]:
     bare = next(iter(game.personas)) if game else NO_PERSONA
     # The label adds the served model's name, if that is another.
-    model = table.attrs.get("label", table["model"].iloc[0])
+    label = table.attrs.get("label", model)
     for role, rows in table.groupby(roles(table), sort=False):
-        name, way = (model, ITSELF) if role == bare else (f"{model} as {role}", PERSONA)
+        name, way = (label, ITSELF) if role == bare else (f"{label} as {role}", PERSONA)
         yield Recorded(name, way, rows)
 
 
-def _examples(task: CardTask, rows: pd.DataFrame) -> Iterator[Row]:
-    """The first answer in each of a few wordings, and the first few that could not be read."""
-    firsts = rows[["record", "wording", "action"]].drop_duplicates("record")
-    readable = firsts["action"].notna()
-    shown = [firsts[readable].drop_duplicates("wording"), firsts[~readable]]
-    chosen = [record for part in shown for record in part["record"][:_EXAMPLES]]
-    listed = rows.loc[rows["record"].isin(chosen), _SHOWN].to_dict("records")
-    for record in chosen:
-        own = [each for each in listed if each["record"] == record]
-        first, reply, read = own[0], own[0]["reply"], ""
-        if pd.notna(first["leftover"]):
-            legal = (each for each in own if pd.notna(each["action"]))
-            likeliest = sorted(legal, key=lambda each: -each["weight"])[:_EXAMPLES]
-            reply = ", ".join(f"{task.actions[e['action']]} {e['weight']:.0%}" for e in likeliest)
-            reply += f" (and {first['leftover']:.0%} of all probability on no legal answer)"
-        elif pd.notna(first["action"]):
-            read = task.actions.get(first["action"], f"{first['action']:g}")
-        yield {**first, "reply": reply, "read_as": read}
+def your_people(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
+    task = people.task
+    chapter = built_in()[task.id][0] if people.source else task.id
+    for name in groups:
+        if len(rows := own_people.answers(task, chapter, name, cache).dropna(subset="action")):
+            answers = rows.rename(columns={"respondent": "unit"})
+            note = "They had your questions, whose stakes and words may differ from the study's."
+            offer = Offer(task.id, own_people.label(name), answers, YOUR_PEOPLE, note=note)
+            yield measure(offer, people, YOUR_PEOPLE)
