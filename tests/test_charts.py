@@ -1,7 +1,10 @@
+import re
+
 import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
+import vl_convert
 
 from subrational import SubrationalError, baselines, charts, imitation, solver
 from subrational.envs import UltimatumEnv
@@ -40,6 +43,15 @@ def test_every_other_column_needs_a_panel_or_a_control():
         chart = charts.chances(players, states, "offer", **remedy)
         assert chart.data.groupby("least")["chance"].sum().tolist() == [18, 15]
         assert "least" in chart.to_json()
+
+
+def test_a_row_with_no_value_for_a_control_is_always_drawn():
+    rows = pd.DataFrame({"player": list("abc"), "x": 0, "y": [0.1, 0.2, 0.3], "age": [3, 4, None]})
+    kinds = dict.fromkeys("abc", "rl")
+    for control in (charts.menu("age", [3, 4], "Age"), charts.slider("age", 3, 4, 1, "Age", 3)):
+        chart = charts.compare(rows, ("x", "X"), ("y", "Y"), kinds, control=control)
+        drawn = re.findall(r"player: (\w)", vl_convert.vegalite_to_svg(chart.to_dict()))
+        assert set(drawn) == {"a", "c"}
 
 
 def test_learning_curves_draw_an_optimum_only_where_there_is_one():

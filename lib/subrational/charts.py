@@ -48,6 +48,7 @@ PANEL = "LLM panel"
 WIDTH, HEIGHT = 520, 240
 READER = "you"
 
+# Vega starts these again if there are more players.
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
 _DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 4], [1, 4])
 # With more values of x than this, points set side by side would crowd each other.
@@ -89,8 +90,7 @@ def colour(players: Mapping[str, str], field: str = "player", **options: Any) ->
 
 def shape(players: Mapping[str, str], field: str = "player", **options: Any) -> alt.Shape:
     """A marker per player, so that colour is never the only cue. It shares `colour`'s legend."""
-    markers = [_SHAPES[place % len(_SHAPES)] for place in range(len(players))]
-    scale = alt.Scale(domain=list(players), range=markers)
+    scale = alt.Scale(domain=list(players), range=_SHAPES)
     options.setdefault("title", None)
     return alt.Shape(f"{field}:N", scale=scale, **options)
 
@@ -138,6 +138,7 @@ def compare(
         share: whether y runs from 0 to 100%.
         panels: a column that has a panel for each value. The panels share `width`.
         control: a `menu` or `slider`, or several, each named after the column that it filters.
+            A row with no value in that column is always drawn.
     """
     (x_name, x_title), (y_name, y_title) = x, y
     values = table[x_name].drop_duplicates()
@@ -157,7 +158,8 @@ def compare(
         check_choice("column for the control", each.name, table.columns)
         step = getattr(each.param.bind, "step", None)
         chosen = alt.datum[each.name]
-        base = base.transform_filter(abs(chosen - each) < step / 2 if step else chosen == each)
+        matches = abs(chosen - each) < step / 2 if step else chosen == each
+        base = base.transform_filter(matches | ~alt.expr.isValid(chosen))
     tooltip = [
         "player:N",
         alt.Tooltip(f"{x_name}:O", title=x_title),
@@ -172,11 +174,10 @@ def compare(
         points = points.encode(shape(players), tooltip=tooltip)
         layers = [base.mark_line(strokeWidth=1.5, opacity=0.55), _linked(points, table)]
     else:
-        dashes = [_DASHES[place % len(_DASHES)] for place in range(len(players))]
         lines = base.mark_line(strokeWidth=2).encode(
             alt.X(f"{x_name}:Q", title=x_title, scale=alt.Scale(zero=False, nice=False)),
             colour(players, legend=alt.Legend(columns=3, symbolType="stroke", symbolSize=500)),
-            alt.StrokeDash("player:N", title=None).scale(domain=list(players), range=dashes),
+            alt.StrokeDash("player:N", title=None).scale(domain=list(players), range=_DASHES),
             tooltip=tooltip,
         )
         layers = [_linked(lines, table)]
@@ -198,7 +199,6 @@ def chances(
     action: Any = 1,
     env: Any = None,
     kinds: Mapping[str, str] | None = None,
-    links: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Any:
     """Several players' chances of one action, against a state. The chart's `data` is the table.
@@ -212,7 +212,6 @@ def chances(
         env: the game, if `states` is not. Players' actions are then matched to its own by name.
         kinds: labels, and their kinds among `KINDS`. By default a training is "rl", a script or a
             solution "theory", and any other an "imitation".
-        links: labels, and the address that their marks open.
         options: as for `compare`, such as `panels` and `control` for the states' other columns.
 
     >>> from subrational import envs, solver
@@ -239,10 +238,7 @@ def chances(
             chance.append(_chance(player, state, action, seat, exact_rules(env)))
         parts.append(states.assign(player=label, chance=chance))
         guessed[label] = (kinds or {}).get(label) or _kind(player)
-    table = pd.concat(parts, ignore_index=True)
-    if links:
-        table["link"] = table["player"].map(links)
-    return compare(table, x, ("chance", title), guessed, **options)
+    return compare(pd.concat(parts, ignore_index=True), x, ("chance", title), guessed, **options)
 
 
 def _check_one_point_each(states: pd.DataFrame, x: str, options: Mapping[str, Any]) -> None:
@@ -305,7 +301,8 @@ def intervals(
     """A row for each value of the column `y`, with each `player`'s point and its interval.
 
     Args:
-        table: it may have `low` and `high`, a `link` to open, and a `note` to write in a row.
+        table: it may have `low` and `high`, a `link` to open, a `note` to write in a row, and what
+            to expect `by_chance`, to draw as a grey bar.
         x: a column and its title.
         players: each one's kind. Those that `table` lacks stay out of the legend.
         line: where to draw a dashed line, such as at chance.
@@ -325,9 +322,9 @@ def intervals(
         base = base.encode(
             alt.YOffset("player:N", scale={"domain": list(drawn), "paddingOuter": 0.5})
         )
-    ends = {x[0]: x[1], **({"low": "From", "high": "To"} if "low" in table else {})}
+    titles = {x[0]: x[1], "low": "From", "high": "To", "by_chance": "By chance alone"}
     exact = ".1%" if "%" in numbers else ".2f"
-    figures = [alt.Tooltip(f"{name}:Q", title=words, format=exact) for name, words in ends.items()]
+    figures = [alt.Tooltip(f"{n}:Q", title=titles[n], format=exact) for n in titles if n in table]
     points = base.mark_point(size=55).encode(
         alt.X(f"{x[0]}:Q", **along),
         shape(drawn) if legend else shape(drawn, legend=None),
@@ -336,6 +333,9 @@ def intervals(
     layers = [_linked(points, table)]
     if "low" in table:
         layers.insert(0, base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", **along), x2="high:Q"))
+    if "by_chance" in table:
+        bars = base.mark_bar(opacity=0.4, height=4).encode(color=alt.value(KINDS["theory"]))
+        layers.insert(0, bars.encode(alt.X("by_chance:Q", **along)))
     if "note" in table:
         words = base.mark_text(align="left", dx=4, fontStyle="italic", fontSize=10)
         words = words.encode(x=alt.value(0), text="note:N", color=alt.value(KINDS["theory"]))
@@ -383,17 +383,13 @@ def your_turn(shares: pd.DataFrame, answers: Sequence[str], question: str) -> al
     ]
     if len(answers) <= 4:
         # In a column too narrow for a share beside its dot, it goes beneath.
-        places = {
-            "align": ("'left'", "'center'"),
-            "dx": (15, 0),
-            "dy": (0, 16),
-            "fontSize": (11, 9),
-        }
         roomy = f"width > {85 * len(answers)}"
-        style: dict[str, Any] = {
-            k: alt.ExprRef(f"{roomy} ? {a} : {b}") for k, (a, b) in places.items()
-        }
-        labels = others.mark_text(**style)
+        labels = others.mark_text(
+            align=alt.ExprRef(f"{roomy} ? 'left' : 'center'"),
+            dx=alt.ExprRef(f"{roomy} ? 15 : 0"),
+            dy=alt.ExprRef(f"{roomy} ? 0 : 16"),
+            fontSize=alt.ExprRef(f"{roomy} ? 11 : 9"),
+        )
         layers.append(labels.encode(text=alt.Text("share:Q", format=".0%")))
     width = min(440, 120 * len(answers))
     return alt.LayerChart(layer=layers, width=width, height=alt.Step(32)).add_params(you)

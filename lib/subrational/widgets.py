@@ -24,10 +24,10 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 _FULL_LABEL = {"description_width": "initial"}
 # The second half of a double click waits in the kernel's queue, and arrives as the work ends.
 _QUEUED_CLICK_SECONDS = 0.5
+_NO_PERSONA = "Describe a persona. Nothing is asked yet."
 _NO_MODEL = """No model is set up, so nothing can be asked. Name one above, with its server's
-    address if that is not OpenAI. For OpenAI, first run `import getpass, os;
-    os.environ["OPENAI_API_KEY"] = getpass.getpass()` in a new cell. The other controls need
-    no model."""
+    address if that is not OpenAI. The other controls need no model. For OpenAI, first run this in
+    a new cell: import getpass, os; os.environ["OPENAI_API_KEY"] = getpass.getpass()"""
 
 
 def menu(label: str, options: Sequence[Any] | Mapping[str, Any], value: Any = None) -> Any:
@@ -85,7 +85,7 @@ def trait_controls(traits: Traits) -> dict[str, Any]:
     return controls
 
 
-def button(label: str, work: Callable[[], str], status: Any, busy: str) -> Any:
+def _button(label: str, work: Callable[[], str], status: Any, busy: str) -> Any:
     """A button that does `work` once for a click or a double click.
 
     The `ipywidgets.HTML` called `status` shows `busy`, and then the sentence that `work` returns.
@@ -132,11 +132,7 @@ class Explorer:
     """
 
     def __init__(
-        self,
-        draw: Callable[..., Any],
-        *,
-        retrain: Callable[..., str] | None = None,
-        **controls: Any,
+        self, draw: Callable, *, retrain: Callable[..., str] | None = None, **controls: Any
     ) -> None:
         self._draw, self._controls = draw, controls
         self._chart, self._status = ipywidgets.Output(), ipywidgets.HTML()
@@ -147,9 +143,8 @@ class Explorer:
         self._about = f"controls ({', '.join(each.description for each in controls.values())})"
         if retrain:
             label = "Retrain the RL agent"
-            parts.append(
-                button(label, lambda: retrain(**self._values()), self._status, "Training…")
-            )
+            train = _button(label, lambda: retrain(**self._values()), self._status, "Training…")
+            parts.append(train)
             self._about += " and a button that trains an agent"
         self._box = ipywidgets.VBox([*parts, self._status])
 
@@ -184,77 +179,62 @@ def persona_box(
         samples: answers to each question.
         options: passed on to `llm.record`, such as `conditions` or `parameters`.
     """
-    _PersonaBox(questions.get(experiment), draw, {"samples": samples, **options}).show()
+    experiment = questions.get(experiment)
+    options = {"samples": samples, "wordings": experiment.main_wording, "retries": 2, **options}
+    box = _PersonaBox(experiment, draw, options).box
+    show_live(box, "a box that puts a persona of your own to your own model")
 
 
 class _PersonaBox:
-    def __init__(
-        self, experiment: questions.Experiment, draw: Callable[..., Any], options: dict[str, Any]
-    ) -> None:
-        self._experiment, self._draw = experiment, draw
-        self._options = {"wordings": experiment.main_wording, "retries": 2, **options}
+    def __init__(self, experiment: questions.Experiment, draw: Callable, options: dict) -> None:
+        self._experiment, self._draw, self._options = experiment, draw, options
         self._asked: dict[str, list[str]] = {}
-        self._persona = _text("Persona", "a retired judge")
-        self._model = _text("Model", "its name on the server", os.getenv("SUBRATIONAL_MODEL", ""))
-        self._server = _text("Server", "blank for OpenAI or OPENAI_BASE_URL")
+        self._fields = [
+            _text("Persona", "a retired judge"),
+            _text("Model", "its name on the server", os.getenv("SUBRATIONAL_MODEL", "")),
+            _text("Server", "blank for OpenAI or OPENAI_BASE_URL"),
+        ]
         self._bar = ipywidgets.FloatProgress(max=1, layout={"display": "none"})
-        self._chart, self._status = ipywidgets.Output(), ipywidgets.HTML()
+        self._chart, status = ipywidgets.Output(), ipywidgets.HTML()
+        for field in self._fields:
+            field.observe(lambda _: _report(self._forecast, status), names="value")
+        _report(self._forecast, status)
+        ask = _button("Ask my model", self._ask, status, "Asking…")
+        self.box = ipywidgets.VBox([*self._fields, status, ask, self._bar, self._chart])
 
-    def show(self) -> None:
-        fields = [self._persona, self._model, self._server]
-        for field in fields:
-            field.observe(lambda _: _report(self._forecast, self._status), names="value")
-        _report(self._forecast, self._status)
-        ask = button("Ask my model", self._ask, self._status, "Asking…")
-        box = ipywidgets.VBox([*fields, self._status, ask, self._bar, self._chart])
-        show_live(box, "a box that puts a persona of your own to your own model")
-
-    def _typed(self) -> tuple[str, str, str]:
-        """The name that the answers are stored under, the persona's name, and its text."""
-        persona = " ".join(self._persona.value.split())
+    def _request(self) -> dict[str, Any]:
+        """The arguments of `llm.record` for what is typed."""
+        persona, model, server = (" ".join(field.value.split()) for field in self._fields)
+        if not (model and persona):
+            raise SubrationalError(_NO_PERSONA if model else _NO_MODEL)
         whole = persona.lower().startswith(("you ", "you'", "you’"))
-        text = persona if whole else f"You are {persona.rstrip('.')}."
-        return f"{self._model.value.strip()}-typed", persona, text
-
-    def _lacking(self) -> str:
-        if not self._model.value.strip():
-            return _NO_MODEL
-        return "" if self._persona.value.strip() else "Describe a persona. Nothing is asked yet."
-
-    def _record(self, **how: Any) -> llm.Report:
-        name, persona, text = self._typed()
-        return llm.record(
-            self._experiment,
-            self._model.value.strip(),
-            name=name,
-            personas={persona: text},
-            **{"base_url": self._server.value.strip() or None, **self._options, **how},
-        )
+        personas = {persona: persona if whole else f"You are {persona.rstrip('.')}."}
+        typed = {"model": model, "name": f"{model}-typed", "personas": personas}
+        return {**typed, "base_url": server or None, **self._options}
 
     def _forecast(self) -> str:
-        return self._lacking() or (
-            f"Requests that a click will make: **{self._record(dry_run=True).requests:,}**, and "
-            f"more only to repeat one that fails. The model is told: “{self._typed()[2]}”"
-        )
+        request = self._request()
+        count = llm.record(self._experiment, **request, dry_run=True).requests
+        (text,) = request["personas"].values()
+        return f"""Requests that a click will make: **{count:,}**, and more only to repeat one that
+            fails. The model is told: “{text}”"""
 
     def _advance(self, done: int, total: int) -> None:
         self._bar.value, self._bar.description = done / total, f"{done} of {total}"
         self._bar.layout.display = "flex"
 
     def _ask(self) -> str:
-        if lacking := self._lacking():
-            return lacking
+        request = self._request()
         self._bar.layout.display = "none"
-        report = self._record(progress=self._advance)
-        name, persona, _ = self._typed()
-        table = llm.load(self._experiment, name, cache=self._options.get("cache"))
-        own, readable = table["persona"] == persona, table["action"].notna()
+        report = llm.record(self._experiment, **request, progress=self._advance)
+        table = llm.load(self._experiment, request["name"], cache=request.get("cache"))
+        own, readable = table["persona"].isin(list(request["personas"])), table["action"].notna()
         total, used = (table.loc[rows, "record"].nunique() for rows in (own, own & readable))
         counts = f"Replies that gave an answer: {used} of {total}. They are in `{report.path}`."
         if not used:
             return f"{counts} There is nothing to draw."
-        asked = self._asked.setdefault(name, [])
-        asked.append(persona)
+        asked = self._asked.setdefault(request["name"], [])
+        asked.extend(request["personas"])
         _set_chart(self._chart, lambda: self._draw(table[readable & table["persona"].isin(asked)]))
         return counts
 

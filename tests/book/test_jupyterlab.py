@@ -17,7 +17,7 @@ from book._ext.notebooks import for_jupyterlab
 from subrational._files import NOTEBOOKS
 from subrational.cli.chapters import chapter_names, notebook_path
 from subrational.page import AS_SVG, VEGA_LITE
-from subrational.page._links import encodings
+from subrational.page._figure import encodings
 from support.fake_server import FakeServer
 from support.lab import running_lab
 

@@ -86,6 +86,11 @@ def test_nothing_is_cut_at_390_pixels_in_the_dark_theme(page):
     assert page.eval_on_selector_all(".sr-chart", scrolling) == []
 
 
+def test_a_table_of_six_columns_needs_no_scrolling_at_390_pixels(page):
+    for table in page.locator(".text_html > .sr-table:has(th:nth-child(6):last-child)").all():
+        assert table.evaluate("box => box.scrollWidth <= box.clientWidth + 1")
+
+
 def test_nothing_is_cut_at_320_pixels_in_the_light_theme(page):
     page.set_viewport_size({"width": 320, "height": 900})
     page.evaluate("document.documentElement.dataset.theme = 'light'")

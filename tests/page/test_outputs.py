@@ -14,7 +14,7 @@ from IPython.utils.capture import capture_output
 from book._ext.notebooks import as_page, figure_html
 from subrational import SubrationalError, charts, page, widgets
 from subrational.claims import Finding, Judge, Target
-from subrational.page._figure import NO_PICTURES, REPLY_LINKS, VEGA_LITE, to_spec
+from subrational.page import NO_PICTURES, VEGA_LITE, to_spec
 from subrational.stats import Estimate
 
 HOSTILE = "</script><script>alert(1)</script><img src=x> & $5 or $6"
@@ -169,9 +169,6 @@ def test_only_an_address_that_leads_somewhere_is_a_link(monkeypatch):
         return shown(lambda: page.show(chart, "f", "A caption", alt="Words"))[VEGA_LITE]
 
     monkeypatch.setenv(NO_PICTURES, "1")
-    monkeypatch.delenv(REPLY_LINKS, raising=False)
-    assert "replies/ultimatum" not in json.dumps(notebook())
-    monkeypatch.setenv(REPLY_LINKS, "1")
     assert hrefs(notebook()) == links[-1:]
     published = BeautifulSoup(figure_html(notebook(), "f", "", ""), "html.parser").script.string
     assert hrefs(json.loads(published)) == [links[0], links[-1]]

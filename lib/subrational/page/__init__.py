@@ -6,20 +6,15 @@ Every output has a plain-text form, rounded, which is what nbval compares. All t
 from subrational.page._figure import (
     AS_SVG,
     NO_PICTURES,
-    REPLY_LINKS,
     VEGA_LITE,
+    guard_links,
     picture,
+    reply_link,
     show,
     to_spec,
+    with_reply_links,
 )
-from subrational.page._findings import (
-    badge,
-    figure_link,
-    finding_details,
-    findings,
-    verdict_badges,
-)
-from subrational.page._links import guard_links, reply_link, view_link, with_reply_links
+from subrational.page._findings import figure_link, finding_details, findings, verdict_badges
 from subrational.page._text import boxed, emit, prompt, prose, reasons, reveal, say, solution, table
 
 __all__ = [

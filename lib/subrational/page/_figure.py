@@ -1,18 +1,23 @@
-"""A chart as a notebook output: live in JupyterLab and the book, a picture on GitHub."""
+"""A chart as a notebook output, and the links from its points to the raw replies behind them.
+
+It is live in JupyterLab and the book, and a picture on GitHub.
+"""
 
 import base64
 import copy
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
+from urllib.parse import quote, urlencode
 
+import altair
 import pandas as pd
 from IPython.display import display
 
+from subrational.charts import READER  # The import also turns the book's theme on.
 from subrational.errors import SubrationalError
-from subrational.page._links import drop_reply_links, encodings, guard_links
 from subrational.page._text import emit, tabulated
 
 # The newest type that JupyterLab draws without an extension.
@@ -21,8 +26,7 @@ VEGA_LITE = "application/vnd.vegalite.v5+json"
 AS_SVG = {VEGA_LITE: {"embed_options": {"renderer": "svg"}}}
 # Set by the book's build and by validation, which have no use for the slow pictures.
 NO_PICTURES = "SUBRATIONAL_NO_PICTURES"
-# Set by the book's own runs. No other run writes the pages that the links would open.
-REPLY_LINKS = "SUBRATIONAL_REPLY_LINKS"
+_REPLIES = "../replies/"
 
 
 def show(
@@ -49,8 +53,6 @@ def show(
     spec = to_spec(chart)
     caption, alt = " ".join(caption.split()), " ".join(alt.split())
     spec["description"] = alt
-    if not os.environ.get(REPLY_LINKS):
-        drop_reply_links(spec)
     plain = f"Figure: {name}"
     if numbers is not None:
         if not isinstance(numbers, pd.DataFrame):
@@ -69,10 +71,6 @@ def show(
 
 def to_spec(chart: Any) -> dict[str, Any]:
     """The chart as Vega-Lite, with its numbers cut to the digits that a screen can show."""
-    import altair
-
-    import subrational.charts  # noqa: F401  (Turns the book's theme on.)
-
     # Validating against the schema is most of a redraw's time. Drawing the page checks instead.
     with altair.data_transformers.disable_max_rows():
         spec = chart.to_dict(validate=False)
@@ -102,11 +100,48 @@ def _suit_jupyterlab(spec: dict[str, Any]) -> None:
 def picture(spec: dict[str, Any], scale: float = 1) -> bytes:
     import vl_convert
 
-    from subrational.charts import READER
-
     spec = copy.deepcopy(spec)
     # Nobody can answer a picture, so it shows the other players at once.
     for parameter in spec.get("params", []):
         if parameter["name"] == READER:
             parameter["value"] = "no answer"
     return vl_convert.vegalite_to_png(spec, scale=scale)
+
+
+def reply_link(chapter: str, **filters: Any) -> str:
+    """The address, from a chapter's published page, of the replies that match `filters`."""
+    return f"{_REPLIES}{chapter}.html#{urlencode(filters, quote_via=quote)}"
+
+
+def with_reply_links(
+    frame: pd.DataFrame, chapter: str, columns: Sequence[str], **filters: Any
+) -> pd.DataFrame:
+    """`frame` with a column `link` for a chart's `href`, filtering on each row's `columns`."""
+    rows = frame[list(columns)].to_dict("records")
+    return frame.assign(link=[reply_link(chapter, **filters, **row) for row in rows])
+
+
+def guard_links(spec: dict[str, Any], *, published: bool) -> None:
+    """Make a mark a link only if its address leads somewhere. Vega would open a page named null.
+
+    The replies' pages exist only in the published book.
+    """
+    for encoding in encodings(spec):
+        link = encoding.get("href", {})
+        if field := link.get("condition", link).get("field"):
+            address = f"datum[{field!r}]"
+            test = f"isString({address}) && {address} !== ''"
+            if not published:
+                test += f" && indexof({address}, {_REPLIES!r}) !== 0"
+            condition = {"test": test, "field": field, "type": "nominal"}
+            encoding["href"] = {"condition": condition, "value": None}
+
+
+def encodings(chart: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The encoding of `chart`, and of every chart within it."""
+    yield chart.get("encoding", {})
+    for key in ("layer", "concat", "hconcat", "vconcat"):
+        for part in chart.get(key, ()):
+            yield from encodings(part)
+    if "spec" in chart:
+        yield from encodings(chart["spec"])

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from html import escape
+from urllib.parse import quote, urlencode
+
+import pandas as pd
 
 from subrational.claims import Claim, Finding, Trial, phrases
 from subrational.errors import SubrationalError
-from subrational.page._links import view_link
 from subrational.page._text import emit, html_table
 
 # JupyterLab has none of the book's styles, so these set findings and verdicts apart there.
@@ -72,7 +74,11 @@ def figure_link(words: str, result: Claim | Finding, page: str = "") -> str:
     """`words`, linked to the view that shows `result`, on `page` or else in this notebook."""
     if not result.figure:
         return escape(words)
-    address = escape(page + view_link(result.figure, result.view))
+    controls = {
+        f"{result.figure}.{control}": str(value).lower() if pd.api.types.is_bool(value) else value
+        for control, value in result.view.items()
+    }
+    address = escape(f"{page}?{urlencode(controls, quote_via=quote)}#{result.figure}")
     # JupyterLab follows only a bare anchor. The book's build puts the whole address in its place.
     target = f'href="{address}"' if page else f'href="#{result.figure}" data-view="{address}"'
     return f"<a {target}>{escape(words)}</a>"

@@ -3,7 +3,9 @@
 from subrational.page.comparison._answers import (
     CONTROLS,
     EVERYONE,
+    FOR_PERSONA,
     TINY,
+    at_most,
     featured,
     first_with,
     gather,
@@ -13,29 +15,12 @@ from subrational.page.comparison._answers import (
     own_people,
     players,
     recording,
+    why_uncounted,
 )
-from subrational.page.comparison._controls import FOR_PERSONA, dial
-from subrational.page.comparison._crowd import Traits, at_most, show_settings
-from subrational.page.comparison._reader import ask_reader
-from subrational.page.comparison._robustness import (
+from subrational.page.comparison._crowd import Traits, dial, show_settings
+from subrational.page.comparison._figures import (
     across_models,
-    across_wordings,
+    ask_reader,
     readability,
     show_what_moves,
 )
-
-__all__ = [
-    "Traits",
-    "across_models",
-    "across_wordings",
-    "ask_reader",
-    "at_most",
-    "first_with",
-    "imitate_each",
-    "load",
-    "means",
-    "players",
-    "readability",
-    "show_settings",
-    "show_what_moves",
-]

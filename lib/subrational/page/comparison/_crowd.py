@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from subrational import charts, imitation, page
-from subrational.errors import check_choice, check_number, check_whole
-from subrational.page.comparison._controls import dial
+from subrational.errors import check_choice, check_number
 from subrational.stats import mean_action
 
 FOLDS = 6
@@ -21,11 +20,19 @@ _STATE_WIDTHS = (0.2, 0.4, 0.7, 1.5, 4)
 _SIZES = (3, 6, 12, 24, 60)
 
 
-def at_most(answers: pd.DataFrame, count: int, per: Sequence[str] = ()) -> pd.DataFrame:
-    """The answers of the first `count` respondents, or of so many for each value of `per`."""
-    check_whole("demonstrations", count, 1)
-    groups = [answers[name] for name in per] or np.zeros(len(answers))
-    return answers[answers["respondent"].groupby(groups).rank(method="dense") <= count]
+def dial(
+    name: str, steps: Sequence[float], label: str, value: float
+) -> tuple[alt.Parameter, list[float]]:
+    """A control that starts at exactly `value`, and the values that it can take.
+
+    It is a slider over the even `steps` if `value` is one of them, and otherwise a menu. Rounding
+    `value` to a step would let the figure contradict the text.
+    """
+    values = sorted({*(round(float(step), 6) for step in steps), value})
+    if len(values) > len(steps):
+        return charts.menu(name, values, label, value), values
+    step = round(values[1] - values[0], 6)
+    return charts.slider(name, values[0], values[-1], step, label, value), values
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,25 +83,26 @@ class Traits:
         `action`, it draws the chance of each action.
         """
         question = [name for name in policy.state_width if name not in self.labels]
-        used = self.crowd[[*self.labels, *question, "action", "weight"]]
-        controls, asked = [], used.dropna(subset=question)
+        asked = self.crowd[[*self.labels, *question, "action", "weight"]].dropna(subset=question)
         mixes = asked[question].drop_duplicates() if question else pd.DataFrame(index=[0])
+        words = [name for name in self.labels if isinstance(self.start[name], str)]
+        controls = []
         for name, label in self.labels.items():
-            values, start = [chosen[name]] if chosen else self.values(name), self.start[name]
-            if not chosen and isinstance(start, str):
-                controls.append(charts.menu(name, values, label, start))
-            elif not chosen:
-                control, values = dial(name, values, label, start)
+            if chosen:
+                values = [chosen[name]]
+            elif name in words:
+                values = self.values(name)
+                controls.append(charts.menu(name, values, label, self.start[name]))
+            else:
+                control, values = dial(name, self.values(name), label, self.start[name])
                 controls.append(control)
             mixes = mixes.merge(pd.Series(values, name=name), how="cross")
-        # With few demonstrations a word may have no answer. It then gets no imitation.
-        words = [name for name in self.labels if isinstance(self.start[name], str)]
         # Ages are stored whole, and pandas warns if they are matched against halves.
         numbers = {name: float for name in self.labels if name not in words}
         asked, mixes = asked.astype(numbers), mixes.astype(numbers)
-        known = mixes
-        for name in words:
-            known = known[known[name].isin(policy.fitted[name].unique())]
+        # With few demonstrations a word may have no answer. It then gets no imitation.
+        shown = {name: policy.fitted[name].unique() for name in words}
+        known = mixes[mixes[words].isin(shown).all(axis=1)]
         imitated = policy.predict(known).rename(columns={"probability": "weight"})
         mean = partial(_shares, policy.actions) if x[0] == "action" else mean_action
         rows = pd.concat(
@@ -105,20 +113,8 @@ class Traits:
             ]
         )
         kinds = {_IMITATED: "imitation", _ANSWERED: "panel", _WHOLE: "theory"}
-        width = charts.WIDTH // (1 if panels is None else 2)
-        chart = charts.compare(rows, x, ("mean", y_title), kinds, share=share, width=width)
-        if not chosen:
-            same = (
-                f"datum.{n} == {n}" if n in words else f"abs(datum.{n} - {n}) < 1e-6"
-                for n in self.labels
-            )
-            chart = chart.transform_filter(f"datum.player == '{_WHOLE}' || ({' && '.join(same)})")
-        drawn = (
-            chart
-            if panels is None
-            else chart.facet(alt.Facet(f"{panels}:N", title=None), columns=2)
-        )
-        return drawn.add_params(*controls)
+        y = ("mean", y_title)
+        return charts.compare(rows, x, y, kinds, share=share, panels=panels, control=controls)
 
 
 def _shares(actions: Sequence[Any], answers: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -143,33 +139,29 @@ def show_settings(
 
     widths = imitation.fit(crowd, state, actions=actions).state_width
     bandwidths = (0, 0.5, 1, 2) if len(actions) > 2 else (0, 0.25, 0.5, 1)
-    across_states = {width: error(state_width=width) for width in _STATE_WIDTHS}
-    across_actions = {width: error(state_width=widths, bandwidth=width) for width in bandwidths}
-    sizes = {size: error(respondents=size) for size in _SIZES}
+    across_states = pd.Series({width: error(state_width=width) for width in _STATE_WIDTHS})
+    across_actions = pd.Series({b: error(state_width=widths, bandwidth=b) for b in bandwidths})
+    sizes = pd.Series({size: error(respondents=size) for size in _SIZES})
     chosen, ignoring = sizes[_SIZES[-1]], error(question)
-    curves: dict[str, Mapping[Any, float]] = {
+    curves = {
         "Width across states": across_states,
         "Width across actions": across_actions,
         "Personas imitated": sizes,
     }
-    rows = pd.DataFrame(
-        [
-            (setting, f"{value:g}", player, score)
-            for setting, curve in curves.items()
-            for value, own in curve.items()
-            for player, score in ((_IMITATED, own), (_IGNORING, ignoring))
-        ],
-        columns=["setting", "value", "player", "error"],
-    )
+    errors = pd.concat(curves, names=["setting", "value"]).reset_index(name="error")
+    rows = [errors.assign(player=_IMITATED), errors.assign(player=_IGNORING, error=ignoring)]
+    axes = ("value", "Value"), ("error", "Held-out error")
+    kinds = {_IMITATED: "imitation", _IGNORING: "theory"}
+    chart = charts.compare(pd.concat(rows), *axes, kinds, share=False, panels="setting", height=160)
     page.show(
-        _settings_chart(rows),
+        chart.resolve_scale(x="independent").configure_line(point=True),
         "settings",
         f"""The Brier score on personas that were held out of the fit, over {FOLDS} folds of the
         crowd. Lower is better. Each panel moves one setting; the library chooses the others.""",
         alt="The error on held-out personas against each kernel width and the number of personas.",
-        numbers=rows.query("player == @_IMITATED")[["setting", "value", "error"]],
+        numbers=errors.assign(value=errors["value"].map("{:g}".format)),
     )
-    best, least = min(across_actions.items(), key=lambda pair: pair[1])
+    best, least = across_actions.idxmin(), across_actions.min()
     moved = (
         f"A width across actions of {best:g} gives {least:.3f}, and none {across_actions[0]:.3f}."
         if least < across_actions[0] - 0.002
@@ -178,22 +170,6 @@ def show_settings(
     page.say(
         f"""With the widths that the library chooses, the error on a new persona is {chosen:.3f},
         against {ignoring:.3f} for ignoring the persona. One width for every column gives
-        {min(across_states.values()):.3f} at best and {max(across_states.values()):.3f} at worst.
+        {across_states.min():.3f} at best and {across_states.max():.3f} at worst.
         {moved} Imitating only {_SIZES[1]} personas gives {sizes[_SIZES[1]]:.3f}."""
     )
-
-
-def _settings_chart(rows: pd.DataFrame) -> alt.ConcatChart:
-    kinds = {_IMITATED: "imitation", _IGNORING: "theory"}
-    panels = [
-        alt.Chart(part, width=150, height=150)
-        .mark_line(point=True)
-        .encode(
-            alt.X("value:O", title=str(setting)).scale(domain=list(part["value"].unique())),
-            alt.Y("error:Q", title="Held-out error").scale(domain=[0, rows["error"].max()]),
-            charts.colour(kinds),
-            tooltip=["setting", "value", "player", alt.Tooltip("error:Q", format=".3f")],
-        )
-        for setting, part in rows.groupby("setting", sort=False)
-    ]
-    return alt.concat(*panels, columns=3)
