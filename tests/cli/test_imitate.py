@@ -138,6 +138,16 @@ def test_ids_are_not_saved(imitate, tmp_path, name, cell):
     assert imitation.load(file).probabilities({"offer": 1}) == pytest.approx([1])
 
 
+def test_names_under_any_heading_are_not_saved(imitate, tmp_path):
+    rows = "".join(f"{who},{offer},a\n" for who in ("Ada", "Bo", "Cy", "Di") for offer in (1, 2))
+    save = ["--save", str(file := tmp_path / "p.jsonl")]
+    assert "'wer' may say who" in imitate(f"wer,offer,action\n{rows}", *save, status=2).err
+    assert not file.exists()
+    # Labels under which a question was answered again are kinds of people, and not ids.
+    imitate(f"persona,offer,action\n{rows}{rows}", *save)
+    assert imitation.load(file).probabilities({"persona": "Bo", "offer": 1}) == pytest.approx([1])
+
+
 @pytest.mark.parametrize(
     ("name", "flags"), [("weight", ["--state", "age"]), ("N", ["--state", "age"]), ("count", [])]
 )

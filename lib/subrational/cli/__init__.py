@@ -8,39 +8,25 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
-from subrational.cli import (
-    card,
-    claims,
-    export,
-    findings,
-    fit,
-    imitate,
-    meta,
-    people,
-    probe,
-    record,
-    reproduce,
-    run,
-    unreadable,
-)
 from subrational.cli.chapters import ChapterCrashed
 from subrational.errors import SubrationalError
 
 _COMMANDS = (
-    card,
-    claims,
-    export,
-    findings,
-    fit,
-    imitate,
-    meta,
-    people,
-    probe,
-    record,
-    reproduce,
-    run,
-    unreadable,
+    "card",
+    "claims",
+    "export",
+    "findings",
+    "fit",
+    "imitate",
+    "meta",
+    "people",
+    "probe",
+    "record",
+    "reproduce",
+    "run",
+    "unreadable",
 )
 
 
@@ -50,8 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="subrational", description="Do language models behave like people?"
     )
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        name = command.__name__.rpartition(".")[2]
+    for name in _COMMANDS:
+        command = import_module(f"{__name__}.{name}")
         subparser = subparsers.add_parser(
             name, help=command.__doc__, description=command.__doc__, allow_abbrev=False
         )

@@ -65,7 +65,7 @@ def doubt_states(table: pd.DataFrame, state: list[str], saving: bool) -> None:
     """Every column is state unless told otherwise, and a saved policy would hold any ids."""
     # Stacking repeats a line, and with it whatever is unique to that line.
     lines = table if table.index.is_unique else table[~table.index.duplicated()]
-    if not (ids := [name for name in state if _may_identify(name, lines[name])]):
+    if not (ids := [name for name in state if _may_identify(name, lines[state])]):
         return
     doubt = (
         f"Every column but 'action' counts as state, and {', '.join(map(repr, ids))} may say who "
@@ -77,11 +77,16 @@ def doubt_states(table: pd.DataFrame, state: list[str], saving: bool) -> None:
     note(doubt)
 
 
-def _may_identify(name: str, column: pd.Series) -> bool:
-    texts = [] if pd.api.types.is_numeric_dtype(column) else column.unique()
-    if len(texts) == len(column) >= _FEWEST_TO_DOUBT or tables.person_columns([name]):
+def _may_identify(name: str, states: pd.DataFrame) -> bool:
+    if tables.person_columns([name]) or _BOOKKEEPING.fullmatch(name):
         return True
-    return bool(_BOOKKEEPING.fullmatch(name)) or any(_EMAIL_OR_IP.search(str(t)) for t in texts)
+    texts = [] if pd.api.types.is_numeric_dtype(states[name]) else states[name].unique()
+    if len(texts) >= _FEWEST_TO_DOUBT:
+        # Where everyone answers each question once, only their names tell the rows apart.
+        repeats = states.assign(**{name: 0}).duplicated().any()
+        if len(texts) == len(states) or (repeats and not states.duplicated().any()):
+            return True
+    return any(_EMAIL_OR_IP.search(str(text)) for text in texts)
 
 
 def _answered(table: pd.DataFrame, order: Sequence[str]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections import Counter
 from dataclasses import asdict
 
 from subrational.cli import findings
@@ -10,7 +11,7 @@ add_arguments = findings.add_arguments
 
 
 def run(options: argparse.Namespace) -> None:
-    from subrational.claims.phrases import ours_text, tally
+    from subrational.claims.phrases import ours_text, verdicts_text
     from subrational.experiments import ledger
 
     claims = [c for name in findings.chapters(options) for c in ledger.claims(name, options.model)]
@@ -21,4 +22,4 @@ def run(options: argparse.Namespace) -> None:
         print(f"{claim.verdict:<13}{claim.id}: {claim.claim}")
         paper, ours = claim.printed or "no figure", ours_text(claim) or "none"
         print(f"{'':<13}paper: {paper}; ours: {ours} ({claim.evidence})")
-    print(tally(claims))
+    print(f"{len(claims)} claims: {verdicts_text(Counter(each.verdict for each in claims))}.")

@@ -2,12 +2,11 @@
 
 import argparse
 import json
-import os
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
 
-from subrational._files import CACHE_VARIABLE
+from subrational._files import use_cache
 from subrational.errors import SubrationalError, check_choice, note
 
 
@@ -27,10 +26,7 @@ def chapters(options: argparse.Namespace) -> list[str]:
     from subrational import llm
     from subrational.experiments import ledger
 
-    if options.cache:
-        if not (cache := options.cache.expanduser()).is_dir():
-            raise SubrationalError(f"There is no folder {options.cache} to read recordings from.")
-        os.environ[CACHE_VARIABLE] = str(cache.resolve())
+    use_cache(options.cache)
     asked = ledger.checked_chapters()
     if options.chapter is not None:
         asked = [check_choice("chapter", options.chapter, asked)]
@@ -46,8 +42,7 @@ def chapters(options: argparse.Namespace) -> list[str]:
             "record`, or name its folder with --cache."
         )
     if missing := [chapter for chapter in asked if chapter not in recorded]:
-        message = f"{options.model} is not recorded in {', '.join(missing)}. These are left out."
-        note(message)
+        note(f"{options.model} is not recorded in {', '.join(missing)}. These are left out.")
     return recorded
 
 
@@ -68,10 +63,8 @@ def run(options: argparse.Namespace) -> None:
         print(f"{paper}: {phrases.findings_tally(own)}\n")
         for finding in own:
             verdict = phrases.verdict_words(finding.verdict).upper()
-            _say(
-                1,
-                f"{', '.join([verdict, *phrases.tags(finding)])}: {finding.finding} [{finding.id}]",
-            )
+            qualified = ", ".join([verdict, *phrases.tags(finding)])
+            _say(1, f"{qualified}: {finding.finding} [{finding.id}]")
             _say(2, finding.ours)
             for label, words, trials in phrases.grounds(finding):
                 _say(2, f"{label}: {words}")

@@ -1,14 +1,13 @@
 """Put a class, or any people, on a chapter's chart and on the card, from a survey's export."""
 
 import argparse
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from subrational._files import CACHE_VARIABLE, checked_output, write_whole
+from subrational._files import checked_output, use_cache, write_whole
 from subrational.cli import chapters
 from subrational.cli._table_file import add_file_arguments, pairs, table_options
 from subrational.errors import SubrationalError
@@ -71,6 +70,7 @@ def run(options: argparse.Namespace) -> None:
     from subrational import people
     from subrational.llm import questions
 
+    use_cache(options.cache, may_be_new=True)
     fixed = pairs("--state", "NAME=VALUE", [text for text in options.state if "=" in text])
     notebook = _notebook(options.target)
     form = people.form_of(options.target, fixed)
@@ -78,7 +78,7 @@ def run(options: argparse.Namespace) -> None:
         questions.refuse_task_name(form.name)
     stem = re.sub(r"[^\w-]+", "-", Path(options.file).stem)[:60].strip("-") or "class"
     name = stem if options.name is None else options.name
-    path = people.file_of(form.name, name, options.cache)
+    path = people.file_of(form.name, name)
     table = people.read_against(
         form,
         options.file,
@@ -92,7 +92,7 @@ def run(options: argparse.Namespace) -> None:
     )
     earlier = table[:0]
     with suppress(SubrationalError):  # A group that is missing or damaged holds nothing to lose.
-        earlier = people.load(form.name, name, options.cache)
+        earlier = people.load(form.name, name)
     if options.name is None and earlier.to_csv() != table[: len(earlier)].to_csv():
         raise SubrationalError(
             f"Other people are stored as {name!r}. Give these another --name, or pass "
@@ -108,18 +108,16 @@ def run(options: argparse.Namespace) -> None:
             "copy of this group",
             lambda file: file.read_bytes() == ours and not file.samefile(options.file),
         )
-    people.save(form.name, name, table, options.cache)
+    people.save(form.name, name, table)
     print(f"{people.label(name)}: {table['respondent'].max()} people, {len(table)} answers")
     print(f"Stored in {path}{', in place of those of that name' * (not earlier.empty)}\n")
     print(_summary(table, form), end="\n\n")
     if is_yardstick:
-        write_whole(yardstick, _as_csv(people.load(form.name, name, options.cache), form))
-        print(_as_yardstick(form, table, yardstick, options.cache))
+        write_whole(yardstick, _as_csv(people.load(form.name, name), form))
+        print(_as_yardstick(form, table, yardstick))
     else:
-        print(_card(options, form, name), flush=True)
+        print(_card(form, name), flush=True)
     if notebook and options.chapter:
-        if options.cache:
-            os.environ[CACHE_VARIABLE] = str(options.cache.expanduser().resolve())
         chapters.execute(notebook, output, {"people": name}, bar=True)
         print(f"\nThe chapter, with them on its chart: {output}")
     elif output.exists():
@@ -152,19 +150,17 @@ def _summary(table: "pd.DataFrame", form: "Form") -> str:
     return rows.to_string(index=False, na_rep="", max_rows=_MOST_STATES_SHOWN)
 
 
-def _card(options: argparse.Namespace, form: "Form", name: str) -> str:
+def _card(form: "Form", name: str) -> str:
     from subrational import card, people
 
     if not form.tasks:
-        return card.text(card.score(experiment=form.experiment, people=[name], cache=options.cache))
+        return card.text(card.score(experiment=form.experiment, people=[name]))
     chapter = form.experiment.name if form.experiment else form.name
-    reached = [
-        task.id for task in form.tasks if len(people.answers(task, chapter, name, options.cache))
-    ]
+    reached = [task.id for task in form.tasks if len(people.answers(task, chapter, name))]
     if not reached:
         tasks = ", ".join(task.id for task in form.tasks)
         return f"None of these questions is on the card. Its tasks here are: {tasks}."
-    return card.text(card.score(people=[name], tasks=reached, cache=options.cache))
+    return card.text(card.score(people=[name], tasks=reached))
 
 
 def _as_csv(table: "pd.DataFrame", form: "Form") -> str:
@@ -177,14 +173,14 @@ def _as_csv(table: "pd.DataFrame", form: "Form") -> str:
     return csv_text(table.assign(repetition=rounds) if rounds.max() > 1 else table)
 
 
-def _as_yardstick(form: "Form", table: "pd.DataFrame", file: Path, cache: Path | None) -> str:
+def _as_yardstick(form: "Form", table: "pd.DataFrame", file: Path) -> str:
     """The card of the user's own game, which names no people, against those in `file`."""
     from subrational import card
 
     assert form.experiment is not None
     if table["respondent"].max() < 2:
         return "The card needs at least two people."
-    scored = card.score(experiment=replace(form.experiment, people=file), cache=cache)
+    scored = card.score(experiment=replace(form.experiment, people=file))
     return (
         f"{card.text(scored)}\n\nThe experiment names no people, so these are the yardstick. "
         f"To keep them so, set its `people` to {file}"

@@ -2,12 +2,11 @@
 
 import argparse
 import ast
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from subrational._files import CACHE_VARIABLE
+from subrational._files import use_cache
 from subrational.cli import chapters
 from subrational.errors import SubrationalError, check_choice
 
@@ -43,10 +42,7 @@ def run(options: argparse.Namespace) -> None:
 
         # A chapter would refuse it too, but only when it came to train.
         check_effort(parameters["seeds"], 1)
-    if options.cache:
-        if not options.cache.is_dir():
-            raise SubrationalError(f"There is no folder {options.cache} to read recordings from.")
-        os.environ[CACHE_VARIABLE] = str(options.cache.resolve())
+    use_cache(options.cache)
     output = chapters.checked_notebook(options.output or Path(f"{options.chapter}.out.ipynb"))
     chapters.execute(notebook, output, parameters, bar=True)
     print(f"Wrote {output}")
