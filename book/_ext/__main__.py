@@ -14,19 +14,17 @@ from pathlib import Path
 
 from book._ext.contents import repository_address
 from book._ext.extension import STUDIES_FILES
-from book._ext.notebooks import EXECUTED_VARIABLE, store_outputs
-from book._ext.papers import method_figure
+from book._ext.notebooks import EXECUTED_VARIABLE, method_figure, store_outputs
 from subrational._files import ROOT
 from subrational.cli.chapters import ChapterCrashed, chapter_names, execute, notebook_path
 from subrational.errors import SubrationalError
-from subrational.page import NO_PICTURES, REPLY_LINKS, picture
+from subrational.page import NO_PICTURES, picture
 
 
 def run_chapters(chapters: list[str], folder: Path) -> None:
     """Run the chapters side by side, one to a core."""
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    os.environ[REPLY_LINKS] = "1"
 
     def run(chapter: str) -> None:
         execute(notebook_path(chapter), folder / f"{chapter}.ipynb")

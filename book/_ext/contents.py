@@ -1,12 +1,19 @@
 """The book's pages: their order, titles and addresses."""
 
 import re
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 
 from subrational._files import ROOT
 from subrational.tables.yaml_text import read_yaml
+
+
+class Page(NamedTuple):
+    address: str
+    title: str
 
 
 def repository_address() -> str:
@@ -19,17 +26,13 @@ def titles_in_contents() -> dict[str, str]:
     return {entry["file"]: entry.get("title", "") for part in parts for entry in part["chapters"]}
 
 
-def chapters_in_order() -> list[str]:
-    files = titles_in_contents()
-    return [file.removeprefix("notebooks/") for file in files if file.startswith("notebooks/")]
-
-
-def page_of(name: str) -> tuple[str, str]:
-    """The address and title of the chapter or page `name`. Without one, the opening page's."""
+@cache
+def page_of(name: str) -> Page:
+    """The chapter or page `name`. Without one, the address is the opening page's."""
     for file in (ROOT / "notebooks" / f"{name}.ipynb", ROOT / "book" / f"{name}.md"):
         if file.exists():
-            return f"../{file.parent.name}/{name}.html", next(iter(headings(file)), name)
-    return "../book/intro.html", name.replace("_", " ")
+            return Page(f"../{file.parent.name}/{name}.html", next(iter(headings(file)), name))
+    return Page("../book/intro.html", name.replace("_", " "))
 
 
 def headings(page: Path) -> list[str]:

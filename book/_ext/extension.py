@@ -1,7 +1,6 @@
 """The Sphinx extension that makes the pages work with no kernel and no network."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
@@ -14,14 +13,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from book._ext.contents import repository_address, titles_in_contents
-from book._ext.notebooks import EXECUTED_VARIABLE, as_page
-from book._ext.papers import figures_html, main_results_html, method_figure_html
-from book._ext.readers_card import readers_card_html
+from book._ext import contents, notebooks, overview, papers, readers_card
 from book._ext.replies import write_replies
-from book._ext.report_card import overview_html, shipped_card
-from book._ext.scorecard import scorecard_html
-from book._ext.study_list import studies_html
 from subrational import archives, card
 from subrational._files import ROOT
 
@@ -31,14 +24,14 @@ STUDIES_FILES = [import_module(each.site_files) for each in archives.studies() i
 _VEGA, _PAGE_TEXTS = "vega-bundle.js", "search-texts.js"
 _MARKUP = re.compile(r"<script.*?</script>|<[^>]*>", re.DOTALL)
 _DIRECTIVES = {
-    "main-results": main_results_html,
-    "method-figure": method_figure_html,
-    "overview": overview_html,
-    "paper-figures": figures_html,
-    "readers-card": readers_card_html,
-    "report-card": lambda: card.section(shipped_card()),
-    "scorecard": scorecard_html,
-    "studies": studies_html,
+    "main-results": papers.main_results_html,
+    "method-figure": notebooks.method_figure_html,
+    "overview": overview.overview_html,
+    "paper-figures": papers.figures_html,
+    "readers-card": readers_card.readers_card_html,
+    "report-card": lambda: card.section(overview.shipped_card()),
+    "scorecard": papers.scorecard_html,
+    "studies": papers.studies_html,
 }
 
 
@@ -74,12 +67,10 @@ def _generated(html: Callable[[], str]) -> type[SphinxDirective]:
 def _read_page(app: Sphinx, docname: str, source: list[str]) -> None:
     path = Path(app.env.doc2path(docname))
     if path.suffix == ".ipynb":
-        if executed := os.environ.get(EXECUTED_VARIABLE):
-            path = Path(executed) / path.name
         app.env.note_reread()  # Sphinx watches the committed file, not the fresh run.
-        source[0] = nbformat.writes(as_page(nbformat.read(path, as_version=4)))
+        source[0] = nbformat.writes(notebooks.as_page(notebooks.read_chapter(path.stem)))
     else:
-        source[0] = source[0].replace("REPOSITORY_ADDRESS", repository_address())
+        source[0] = source[0].replace("REPOSITORY_ADDRESS", contents.repository_address())
 
 
 def _list_the_rules(
@@ -126,7 +117,7 @@ def _write_generated_files(app: Sphinx, error: Exception | None) -> None:
 
 def _page_texts(app: Sphinx) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each page's words, by which the search page ranks what Sphinx finds."""
-    listed = titles_in_contents()
+    listed = contents.titles_in_contents()
     for name in sorted(app.env.found_docs):
         tree = app.env.get_doctree(name)
         headings = [node.astext() for node in tree.findall(nodes.title)]

@@ -1,7 +1,8 @@
-"""Turns an executed notebook into the committed one, and into the published page."""
+"""How an executed notebook is committed, and how it and its figures are published."""
 
 import copy
 import json
+import os
 import re
 from html import escape
 from pathlib import Path
@@ -12,6 +13,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 
 from book._ext.contents import headings
+from subrational._files import NOTEBOOKS
 from subrational.errors import SubrationalError
 from subrational.page import VEGA_LITE, boxed, guard_links
 from subrational.widgets import WIDGET
@@ -29,6 +31,12 @@ _VIEW_LINK = re.compile(r'<a href="#[a-z0-9-]+" data-view=')
 _HOW_TO_RUN = '<a href="../book/running.html">Run this chapter</a> to try it.'
 _HEADING_LINK = re.compile(r"\]\((?P<page>[^):#]+\.(?:md|ipynb))#(?P<anchor>[^)]+)\)")
 _BARE_DOLLAR = re.compile(r"(?<!<span>)\\\$")
+
+
+def read_chapter(name: str) -> NotebookNode:
+    """Its fresh run, if there is one, or else the committed notebook."""
+    folder = Path(os.environ.get(EXECUTED_VARIABLE) or NOTEBOOKS)
+    return nbformat.read(folder / f"{name}.ipynb", as_version=4)
 
 
 def store_outputs(executed: Path, committed: Path) -> None:
@@ -107,6 +115,23 @@ def as_page(notebook: NotebookNode) -> NotebookNode:
                 lambda link: f"]({link['page']}#{default_slugify(link['anchor'])})", cell.source
             )
     return notebook
+
+
+def method_figure() -> tuple[dict[str, Any], str]:
+    """The ultimatum chapter's own picture of the method at work, and what it shows in words."""
+    outputs = (o for cell in read_chapter("ultimatum").cells for o in cell.get("outputs", []))
+    figures = {o.metadata.figure.name: o for o in outputs if "figure" in o.get("metadata", {})}
+    shown = figures["paper-figure-1"]
+    return shown.data[VEGA_LITE], shown.metadata.figure.alt
+
+
+def method_figure_html() -> str:
+    spec, alt = method_figure()
+    caption = (
+        "An agent learns to split $10. Against another reward maximiser it keeps nearly all. "
+        "Against imitations of a model that plays an ordinary or a fair person, it learns to share."
+    )
+    return figure_html(spec, "method-at-work", caption, alt)
 
 
 def figure_html(

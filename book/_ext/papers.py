@@ -1,17 +1,11 @@
-"""The map from the papers' figures and main results to ours, and the opening page's picture."""
+"""What the book lists of its papers: every finding, their figures beside ours, and the credits."""
 
-import os
+from collections.abc import Mapping, Sequence
 from html import escape
-from pathlib import Path
-from typing import Any
 
-import nbformat
-
-from book._ext.contents import page_of
-from book._ext.notebooks import EXECUTED_VARIABLE, figure_html
-from subrational import page
-from subrational._files import NOTEBOOKS
-from subrational.claims import Finding
+from book._ext.contents import page_of, titles_in_contents
+from subrational import archives, page
+from subrational.claims import Claim, Finding, phrases
 from subrational.experiments import ledger
 
 # Each figure of Coletta et al.: its chapter, our figure's name, and the findings that judge it.
@@ -65,22 +59,96 @@ def main_results_html() -> str:
     )
 
 
-def method_figure() -> tuple[dict[str, Any], str]:
-    """The ultimatum chapter's own picture of the method at work, and what it shows in words."""
-    path = Path(os.environ.get(EXECUTED_VARIABLE, NOTEBOOKS), "ultimatum.ipynb")
-    outputs = (o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", []))
-    figures = {o.metadata.figure.name: o for o in outputs if "figure" in o.get("metadata", {})}
-    shown = figures["paper-figure-1"]
-    return shown.data[page.VEGA_LITE], shown.metadata.figure.alt
-
-
-def method_figure_html() -> str:
-    spec, alt = method_figure()
-    caption = (
-        "An agent learns to split $10. Against another reward maximiser it keeps nearly all. "
-        "Against imitations of a model that plays an ordinary or a fair person, it learns to share."
+def studies_html() -> str:
+    rows = "".join(
+        f'<tr><td><a href="{escape(study.link)}">{escape(study.citation)}</a><br>'
+        f"<code>{study.name}</code></td>"
+        f"<td>{escape(study.records)}. <em>{escape(study.caution)}</em></td>"
+        f"<td>{escape(study.licence)}</td></tr>"
+        for study in archives.studies()
     )
-    return figure_html(spec, "method-at-work", caption, alt)
+    return (
+        '<div class="pst-scrollable-table-container">'
+        '<table class="table tex2jax_ignore mathjax_ignore"><thead><tr><th>Study</th>'
+        f"<th>Records</th><th>Licence</th></tr></thead><tbody>{rows}</tbody></table></div>"
+    )
+
+
+def scorecard_html() -> str:
+    """Every finding, paper by paper, after those that the records contradict."""
+    checked = {f"notebooks/{name}": name for name in ledger.checked_chapters()}
+    chapters = [checked[file] for file in titles_in_contents() if file in checked]
+    findings = [finding for name in chapters for finding in ledger.findings(name)]
+    checks = [claim for name in chapters for claim in ledger.claims(name)]
+    verdicts = [v for v in phrases.FINDING_VERDICTS if any(f.verdict == v for f in findings)]
+    filters = (
+        _menu("chapter", {name: page_of(name).title for name in chapters})
+        + _menu("verdict", {verdict: phrases.verdict_words(verdict) for verdict in verdicts})
+        + '<label>Words <input type="search" name="words" size="10"></label>'
+    )
+    papers = "".join(
+        _paper(paper, [each for each in findings if each.paper == paper], checks)
+        for paper in dict.fromkeys(finding.paper for finding in findings)
+    )
+    return (
+        '<div id="score" class="tex2jax_ignore mathjax_ignore">'
+        f"{_counts(findings)}{_disagreements(findings)}"
+        f'<div class="sr-filters" id="filter">{filters}</div><p role="status"></p>'
+        f"{papers}</div>"
+    )
+
+
+def _counts(findings: Sequence[Finding]) -> str:
+    items = "".join(
+        f"<li><b>{phrases.BASES[basis].capitalize()}</b>: {phrases.verdicts_text(counts)}.</li>"
+        for basis, counts in phrases.count_findings(findings).items()
+    )
+    agreeing = [each for each in findings if each.verdict in ("holds", "generalises")]
+    return (
+        f"<p>{len(findings)} findings. Of the {len(agreeing)} that agree with their paper, "
+        f"{sum(bool(each.baseline) for each in agreeing)} would also be earned by a coin, a "
+        "constant or a maximiser.</p>"
+        f"<ul>{items}</ul>"
+    )
+
+
+def _disagreements(findings: Sequence[Finding]) -> str:
+    """A conclusion that fails comes first, unfolded. Then come numbers that differ."""
+    found = [f for f in findings if f.conclusion == "does_not_hold" or f.numbers == "differ"]
+    found.sort(key=lambda each: each.conclusion != "does_not_hold")
+    items = "".join(
+        f"<details{' open' if each.conclusion == 'does_not_hold' else ''}><summary>"
+        f"{escape(each.finding)} <small>{escape(each.paper)}: "
+        f"<b>{phrases.records_text(each)}.</b></small></summary><p>{escape(each.ours)} "
+        f"{page.figure_link('See why', each, page_of(each.chapter).address)}.</p></details>"
+        for each in found
+    )
+    heading = "<h2>Where a paper's own records disagree with it</h2>"
+    return f'{heading}<div class="sr-disagreements">{items}</div>' if found else ""
+
+
+def _paper(paper: str, findings: Sequence[Finding], checks: Sequence[Claim]) -> str:
+    rows = "".join(
+        f'<details class="sr-finding" data-finding="{escape(each.id)}" '
+        f'data-verdict="{each.verdict}" data-chapter="{each.chapter}" '
+        f'data-words="{escape(page_of(each.chapter).title)} {escape(paper)}">'
+        f"<summary><span>{escape(each.finding)}</span><span>{page.verdict_badges(each)}</span>"
+        f"</summary><div>{page.finding_details(each, checks, page_of(each.chapter).address)}</div>"
+        "</details>"
+        for each in findings
+    )
+    deciding = (each.deciding_trial for each in findings)
+    subjects = dict.fromkeys(phrases.subject_text(tried) for tried in deciding if tried)
+    basis = f" The new data are from: {'; '.join(subjects)}." if subjects else ""
+    about = escape(phrases.findings_tally(findings) + basis)
+    heading = f"<h2>{escape(paper)} <small>{about}</small></h2>"
+    return f'<div class="sr-paper">{heading}{rows}</div>'
+
+
+def _menu(name: str, options: Mapping[str, str]) -> str:
+    items = "".join(f'<option value="{v}">{escape(words)}</option>' for v, words in options.items())
+    every = '<option value="">All</option>'
+    return f'<label>{name.capitalize()} <select name="{name}">{every}{items}</select></label>'
 
 
 def _findings(chapter: str, names: list[str]) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""The reader's own card: a dozen of the card's items, and everyone's shares of each answer."""
+"""The page on which a reader answers some of the card's questions."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from html import escape
 from typing import Any
 
 from book._ext.notebooks import json_script
-from book._ext.report_card import shipped_card, subject_name
+from book._ext.overview import shipped_card, subject_name
 from subrational import archives, card
-from subrational.llm.questions import CardTask, without_last_line
+from subrational.llm.questions import Asking, CardTask, without_last_line
 
 _OPTION = re.compile(r"\n([A-Z]): (.+)")
 # The wait in the reader's question on patience.
@@ -30,32 +30,43 @@ def readers_card_html() -> str:
 
 
 def _questions() -> Iterator[dict[str, Any]]:
-    result = shipped_card()
-    # A withheld result says nothing of the model, and so nothing of who resembles it.
-    usable = result.rows.query("kind == 'model' and verdict != 'withheld' or subject == 'random'")
-    shares = result.shares().merge(usable[["subject", "evidence", "task"]])
-    # The card's item on patience pools all waits, so its people are looked up for the reader's.
-    later = archives.summaries("ericson2015")["doubling"].set_index("wait_weeks")["share"][_WEEKS]
+    results = sorted(shipped_card().results, key=lambda each: each.subject)
     for chapter, task in card.built_in().values():
-        for item in task.for_readers:
-            rows = shares[(shares["task"] == task.id) & (shares["item"] == item)]
-            others = {name: own["share"].round(4).tolist() for name, own in rows.groupby("subject")}
-            people = rows.drop_duplicates("action")["people"].round(5).tolist()
+        found = [each for each in results if each.people.task.id == task.id]
+        # A withheld result says nothing of the model, and so nothing of who resembles it.
+        models = [each for each in found if each.kind == "model" and not each.why_withheld()]
+        random = next(each for each in found if each.subject == "random")
+        for asking in _for_readers(task):
+            shares = {subject_name(each.subject): each.shares_on(asking) for each in models}
             yield {
                 "title": task.title,
                 "link": f"../notebooks/{chapter}.html",
-                **_asked(task, item),
-                "people": [1 - later, later] if task.id == "patience" else people,
-                "random": others.pop("random"),
-                "models": {subject_name(name): own for name, own in others.items()},
+                **_asked(task, asking),
+                "people": _people(task, asking, random.people.shares),
+                "random": random.shares_on(asking).round(4).tolist(),
+                "models": {
+                    name: own.round(4).tolist() for name, own in shares.items() if own.any()
+                },
             }
 
 
-def _asked(task: CardTask, item: str) -> dict[str, Any]:
+def _for_readers(task: CardTask) -> Iterator[Asking]:
     """Where an item pools several questions, the reader gets the middle one."""
-    askings = [each for each in task.askings() if each.item == item and not each.order]
-    askings = [each for each in askings if each.wording == askings[0].wording]
-    asking = askings[len(askings) // 2]
+    for item in task.for_readers:
+        askings = [each for each in task.askings() if each.item == item and not each.order]
+        askings = [each for each in askings if each.wording == askings[0].wording]
+        yield askings[len(askings) // 2]
+
+
+def _people(task: CardTask, asking: Asking, shares: Any) -> list[float]:
+    if task.id != "patience":
+        return shares[list(task.items).index(asking.item)].round(5).tolist()
+    # The card's item pools all waits, so the people are looked up for the reader's.
+    later = archives.summaries("ericson2015")["doubling"].set_index("wait_weeks")["share"][_WEEKS]
+    return [1 - later, later]
+
+
+def _asked(task: CardTask, asking: Asking) -> dict[str, Any]:
     prompt = without_last_line(asking.prompt)
     if task.is_amount:
         return {"prompt": prompt, "most": max(task.actions)}

@@ -1,8 +1,13 @@
 """The card's own pages: its table of models, the opening chart and the reader's card."""
 
+import json
+import re
+
 import pytest
 
-from book._ext.report_card import shipped_card
+from book._ext.overview import shipped_card
+from book._ext.readers_card import readers_card_html
+from subrational import llm
 
 
 @pytest.fixture
@@ -114,3 +119,13 @@ def test_the_reader_s_card_places_them_among_people_and_sends_nothing(page, site
     assert (requests, page.url) == ([], address)
     page.reload()
     assert page.inner_text(".sr-own-result") == shown
+
+
+def test_on_patience_people_and_models_are_both_counted_at_the_reader_s_wait():
+    question = json.loads(re.search(r"<script[^>]*>(.*)</script>", readers_card_html())[1])[10]
+    assert question["options"] == ["$10 today", "$20 in 3 weeks"]
+    assert question["people"][1] == pytest.approx(95 / 313)
+    rows = llm.load("card", "panel").query("persona != 'none' and item == '×2, from today'")
+    same = rows.loc[rows["prompt"].str.contains("3 weeks"), "action"].mean()
+    assert question["models"]["LLM panel as personas"][1] == pytest.approx(same, abs=1e-4)
+    assert abs(same - rows["action"].mean()) > 0.1

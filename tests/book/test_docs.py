@@ -3,7 +3,7 @@ import re
 import pytest
 
 from book._ext import papers
-from book._ext.report_card import overview_spec, shipped_card
+from book._ext.overview import overview_spec, shipped_card
 from subrational._files import ROOT
 from subrational.claims import phrases
 from subrational.experiments import ledger
@@ -81,3 +81,9 @@ def test_five_open_models_have_whole_cards_at_pinned_revisions():
 def test_links_in_the_readme_lead_to_files():
     links = re.findall(r"\]\((?!https?:)([^)#]+)", (ROOT / "README.md").read_text())
     assert links and all((ROOT / link).exists() for link in links)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "book").glob("*.md")), ids=lambda path: path.name)
+def test_no_sum_of_money_opens_a_formula(path):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+    assert not re.findall(r"(?<!\\)\$\d.*", prose)

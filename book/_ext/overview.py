@@ -1,4 +1,4 @@
-"""The shipped card in the book: its own page, and the opening page's chart and summary."""
+"""The shipped card, and its overview on the opening page."""
 
 import re
 from functools import cache
