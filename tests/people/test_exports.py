@@ -90,6 +90,21 @@ def long(name, ids=("a", "b", "c", "d")):
         "Her cut is shown. What do you say to ${kept}?",
         "Player 1 keeps ${kept}. Do you accept?",
         "对方拿走 {kept} €",
+        "She refuses to give you ${kept}. Do you accept?",
+        "She does not offer you ${kept}. Accept?",
+        "All but ${kept} for you. Accept?",
+        "It costs ${kept} to you. Accept?",
+        "Sam gives you ${kept} less than the pot. Accept?",
+        "Sam gives you the rest and keeps ${kept}",
+        "If you were the proposer, you get ${kept}. Is that acceptable?",
+        "As the proposer you get ${kept}. Should they accept?",
+        "Would Sam accept if you get ${kept}?",
+        "The proposer gets ${kept}, you get the rest",
+        "Would you agree to offer ${kept}?",
+        "Would you personally offer ${kept}?",
+        "I would accept that you take ${kept}",
+        "Accept the proposal to keep ${kept}?",
+        "Case {kept}",
     ],
 )
 def test_a_number_that_may_not_be_the_offer_is_not_taken_for_it(run, heading):
@@ -128,10 +143,36 @@ def _offer_in(flag, heading):
         "A stranger has been given $10 to split with you. They offer you ${offer}.",
         "The proposal is ${kept} for them and ${offer} for you. Do you accept?",
         "If you reject it, neither of you gets anything. Do you accept? [${offer}]",
+        "Sam offers you ${offer}. Do you accept?",
+        "Alex has $10, keeps ${kept} and gives you ${offer}. Is that acceptable?",
+        "Your partner proposes that you receive ${offer}. Do you agree?",
+        "The allocator sends you ${offer} of their $10. Your choice?",
+        "The first mover keeps ${kept}, leaving ${offer} for you. What is your decision?",
+        "${kept} for the proposer, ${offer} for you",
+        "Should you accept this split? You get ${offer}, the proposer gets ${kept}",
+        "You\u2019re offered ${offer}. Do you take it or leave it?",
+        "Would you accept a share of ${offer}?",
+        "I accept an offer of ${offer}",
+        "Case {kept}: offer of {offer} USD",
+        "ug_offer_{offer}",
     ],
 )
 def test_plain_words_and_the_chapter_s_own_need_no_flag(run, heading):
     assert run(google_forms(heading)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "The stranger has 20 and offers you {offer}",
+        "The stranger keeps 17 and offers you ${offer}",
+        "Sam has 20 and gives you ${offer}",
+        "Sam has $20 and gives you ${offer}",
+        "Sam gives you $10 and takes back ${kept}",
+    ],
+)
+def test_another_pot_is_a_stop_with_or_without_its_unit(run, heading):
+    assert re.search("heading names|do not plainly give|both seem", run(google_forms(heading)))
 
 
 @pytest.mark.parametrize("target", ["ultimatum", "marshmallow", "gamble", "procrastination"])
@@ -167,10 +208,14 @@ def test_a_sum_of_money_is_no_other_kind_of_state(run):
         ("Would you wait {} for a second sweet?", ["Yes", "No"]),
         ("One marshmallow now or two in {}?", ["Wait", "Eat"]),
         ("If you had to wait {}, what would you do?", ["Wait", "Eat"]),
+        ("The adult comes back in {}. You can wait or eat.", ["Wait", "Eat"]),
     ],
 )
-def test_a_wait_in_plain_words(run, heading, row):
-    header = [heading.format(time) for time in ("5 minutes", "2 hours")]
+@pytest.mark.parametrize(
+    "times", [("5 minutes", "2 hours"), ("5 min", "2 hrs"), ("5mins", "120-minute")]
+)
+def test_a_wait_in_plain_words(run, heading, row, times):
+    header = [heading.format(time) for time in times]
     assert run(as_csv([header, row]), target="marshmallow") == [[1, 5, 1], [1, 120, 0]]
 
 

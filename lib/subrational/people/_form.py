@@ -22,6 +22,12 @@ TIME = "second|minute|hour|day|week|month|year"
 _QUANTITY = re.compile(rf"(?<![\d.])\d{{1,9}}(?:%| (?:{TIME})s?\b)")
 # A grid's row counts as a sentence: Google Forms puts it in brackets, and Qualtrics after a dash.
 _BETWEEN_SENTENCES = re.compile(r"[?!\[\]]|\.(?!\d)| [-–—] ")
+_SHORT_FORMS = {
+    re.compile(r"(?<=\d)[ -]?min(?:ute)?(s?)\b"): r" minute\1",
+    re.compile(r"(?<=\d)[ -]?h(?:ou)?r(s?)\b"): r" hour\1",
+    re.compile(r"\byou['’]re\b"): "you are",
+    re.compile(r"\byou['’]ll\b"): "you will",
+}
 _OWN_COLUMNS = ("respondent", "action")
 
 
@@ -147,8 +153,8 @@ class Form:
         """The items under each sentence and quantity of the prompts, and under a task's labels."""
         found = defaultdict(set)
         for item in self.items:
-            label = [folded(item.state[ITEM])] if self.task else []
-            for prompt in map(folded, item.prompts):
+            label = [spelled(item.state[ITEM])] if self.task else []
+            for prompt in map(spelled, item.prompts):
                 own = [part for part in sentences(prompt) if not is_number(part)]
                 # Of two quantities, as with the chances of winning and losing, either may be meant.
                 quantities = set(_QUANTITY.findall(prompt))
@@ -186,7 +192,10 @@ def form_of(target: questions.Source, given: Mapping[str, Any] | None = None) ->
 
 def spelled(cell: Any) -> str:
     """One spelling for a cell, less the apostrophe that keeps a spreadsheet from running it."""
-    return folded(str(cell)).removeprefix("'")
+    text = folded(str(cell)).removeprefix("'")
+    for short, in_full in _SHORT_FORMS.items():
+        text = short.sub(in_full, text)
+    return text
 
 
 def sentences(text: str) -> list[str]:

@@ -15,12 +15,13 @@ SUM = re.compile(rf"(?:{CURRENCY} ?)?{NUMBER}(?: ?[%€]| (?:dollar|euro|{TIME})
 
 _SOMEONE = (
     r"(?:an? |the |your )?(?:another |other |anonymous |random |first )?(?:player \w|player|person"
-    r"|participant|student|classmate|friend|stranger|proposer|partner|someone|they|he|she)"
+    r"|participant|student|classmate|friend|stranger|proposer|partner|opponent|computer|someone"
+    r"|they|he|she)"
 )
 _BEFORE_THE_POT = r"(?:(?:out|pot|stake|split|endowment)s?(?: is| of)?|(?<=[\d€] )(?:of|from))"
 # What marks a sum as the pot or the other's share, so that it is not the one asked about.
 _BEFORE_ANOTHER_SUM = (
-    rf"(?:{_SOMEONE} (?:keeps?|splits?|is splitting|(?:is|was|has been) given|has|have)"
+    rf"(?:{_SOMEONE} (?:keeps?|gets?|splits?|is splitting|(?:is|was|has been) given|has|have)"
     rf"|{_BEFORE_THE_POT})(?: the| their| a)? "
 )
 # The words that a heading may use. Another person is allowed only within a fixed phrase, so that
@@ -28,43 +29,61 @@ _BEFORE_ANOTHER_SUM = (
 _PLAIN_PHRASES = (
     rf"(?:from )?(?:a |the )?{_BEFORE_ANOTHER_SUM}(?=\W?\d)",
     rf"{_SOMEONE}(?= (?:has )?offer(?:s|ed)? )(?: has)?",
+    rf"(?:{_SOMEONE} )?(?:(?:is|are) offering|gives?|sends?) you",
     rf"{_SOMEONE} keeps? the rest",
     r"(?:to (?:split|share|divide) )?with you|to (?:split|share|divide)(?= and |\n|\Z)",
     "(?:both(?: of you| players)? (?:get|receive)|you get) nothing|both are paid",
     "(?:neither(?: of you| player)?|nobody|no one) (?:gets|receives) anything",
-    r"a(?= \W?\d)",  # Elsewhere, A may be a player.
+    r"a(?: share of)?(?= \W?\d)",  # Elsewhere, A may be a player.
+    # Elsewhere, "I" may be the proposer.
+    r"i(?: would| will)?(?= (?:accept|reject)\b(?! that)|\n|\Z)|my (?:answer|decision|response)",
+    r"(?:the|this) proposal(?=\n|\Z)",  # A proposal of $9 may be to keep it.
     r"below(?=\n|\Z)",  # As in "the offers below", but not "below $3".
     r"(?<=\d )(?:token|point)s?",
-    "(?:the|this) split|your share|i would accept|how much|(?:pick|choose) one",
+    "(?:the|this) (?:following )?split|your share|how much|(?:pick|choose) one|or leave it",
+    "please state|say yes",
     "as (?:the )?responder|yes or no|(?:would )?you rather|you want to|(?:the|this) deal",
     "(?:a )?(?:bet|gamble|chance(?: of winning| to win)?)",
     "(?:a second|another|one|two|the) (?:sweet|marshmallow|treat)s?|a second one",
     "(?<=or )two|for two|(?<=wait )time",
-    f"(?:adult|grown-up) (?:is|will be) (?:away|gone|back)|away for|(?:{TIME})s?",
-    "action|all|amounts?|an|and|answer|are|at|be|been|being|choice|choose|consider|could|decide",
-    "decision|do|each|every|following|for|game|get|getting|had|have|how|if|imagine|in|indicate|is",
-    "it|just|now|of|on|only|or|please|question|receive|receiving|respond|responder|response|round",
-    "say|scenario|select|separately|suppose|take|that|the|these|this|tick|to|was|well|were|what",
-    "when|whether|which|will|willing|with|would|you|your",
+    "(?:adult|grown-up) (?:(?:is|will be|comes) (?:away|gone|back)|returns)|away for",
+    rf"(?:{TIME})s?|after(?= \d+ (?:{TIME}))",
+    "acceptable|action|agree|all|amounts?|an|and|answer|are|at|be|been|being|can|case|choice",
+    "choose|consider|could|decide|decision|do|each|enough|eur|every|following|for|game|gbp|get",
+    "getting|had|have|how|if|imagine|in|indicate|is|it|just|now|of|on|only|or|personally|please",
+    "possible|question|receive|received|receiving|resp|respond|responder|response|round|say",
+    "scenario|select|separately|should|stage|suppose|take|test|that|the|these|this|tick|to|ug|usd",
+    "was|well|were|what|when|whether|which|will|willing|with|would|you|your",
 )
 # The plain words that can stand between "you" and a verb, as in "you want to offer".
-_BEFORE_A_VERB = "be|choose|could|decide|had|have|just|now|only|rather|to|want|will|willing|would"
+_BEFORE_A_VERB = (
+    "agree|be|can|choose|could|decide|had|have|just|now|only|personally|rather|should|to|want"
+    "|will|willing|would"
+)
 _PLAIN_SIGNS = re.compile(r"""[\s\d$€£¥₹%.,:;?!()\[\]_="'*/]*""")
 # As in "3. ", "Q3_1" and "Offer 3: $1", where the 3 only counts the questions.
 _NUMBERING = re.compile(
-    r"^(\d+[.:)] |q(uestion)? ?\d[\d_.]*|(offer|round|scenario) \d+[.:](?= .*\d))"
+    r"^(\d+[.:)] |q(uestion)? ?\d[\d_.]*|(offer|round|scenario|case) #?\d+[.:](?= .*\d))"
 )
 # In "Player 1 offers you $3", the 1 is a name and no sum.
-_NUMBERED_PLAYER = re.compile(r"\bplayer [12](?= (?:offers|has|keeps|splits) )")
+_NUMBERED_PLAYER = re.compile(r"\bplayer [12](?= (?:offers|gives|sends|has|keeps|splits) )")
 _STAKES = re.compile(
-    rf"\b{_BEFORE_THE_POT} ({NUMBER})(?![-/:\d%])"
+    rf"\b(?:{_BEFORE_THE_POT} |{_BEFORE_ANOTHER_SUM})({NUMBER})(?![-/:\d%])"
     rf"|({CURRENCY} ?{NUMBER}|{NUMBER}(?: ?[%€]|(?= ?(?:dollar|euro|token|point|pound|coin))))"
 )
 # A sentence that is no question and has no number, such as "You will never meet."
 _REMARK = re.compile(r"(?:^|(?<=[.?!] ))[^.?!\d\[\]]++[.!]")
-_SAID_TO_BE_YOURS = re.compile(
-    r"\b(?:offer(?:s|ed)? you|you (?:get|receive|(?:are|were) offered)) \W?\d"
+_GIVES = (
+    r"offer(?:s|ed)|gives|gave|sends|leaves|(?:is|are) (?:offering|giving)"
+    r"|(?:they|(?:proposes|offers|decides) to) (?:offer|give|send)"
 )
+_YOUR_SUM = re.compile(
+    rf"\b(?:(?:{_GIVES}) you|you (?:will )?(?:get|receive|(?:are|were) offered)"
+    rf"|offer (?:made )?to you is) ({SUM.pattern})"
+    rf"|(?:^|[,:;] |\band |\bleaving )({SUM.pattern}) (?:for|to) you\b"
+)
+# Anything else after a sum could change it, as in "$3 less than her".
+_AFTER_A_WHOLE_SUM = re.compile(r"$|[,;]| (?:and|\(?out of|from|of(?: the| their)?(?= \W?\d)) ")
 # How many characters before a number are searched for the words that say what it is.
 _LONGEST_LEAD = 60
 
@@ -72,7 +91,7 @@ _LONGEST_LEAD = 60
 def state_named(heading: str, reader: CellReader, wanted: Sequence[str]) -> dict[str, Any]:
     """The state that `heading` plainly gives, or {} if it gives none of those `wanted`."""
     form, heading = reader.form, _NUMBERED_PLAYER.sub("player a", spelled(heading))
-    parts = sentences(_without_remarks(_NUMBERING.sub("", heading), form))
+    parts = sentences(_simplified(_NUMBERING.sub("", heading), form))
     quoted = [form.quoting[part] for part in parts if part in form.quoting]
     text = "\n".join(part for part in parts if part not in form.quoting)
     if not _is_plain(text, form, form.items[0].named.values()):
@@ -126,20 +145,26 @@ def answers_named(heading: str, item: Item, form: Form) -> set[float] | None:
     return named if _is_plain("\n".join(sentences(question)), form, item.words) else None
 
 
-def _without_remarks(heading: str, form: Form) -> str:
-    """`heading` less any remarks in unknown words, if its last number is said to be yours.
+def _simplified(heading: str, form: Form) -> str:
+    """`heading` less the unknown words around its last sum, if that is said to be yours.
 
-    In "They offer you $3", no remark can change whose the sum is. In "Do you accept $9?" one can.
+    In "Sam gives you $3", no remark can change whose the sum is. In "Do you accept $9?" one can.
     """
-    numbered = [part for part in sentences(heading) if SUM.search(part)]
-    if not (numbered and _SAID_TO_BE_YOURS.search(numbered[-1])):
+    last = next((part for part in reversed(sentences(heading)) if SUM.search(part)), "")
+    if not (yours := _YOUR_SUM.search(last)):
         return heading
 
-    def if_plain(remark: re.Match[str]) -> str:
-        is_known = remark[0][:-1] in form.quoting or _is_plain(remark[0], form, ())
-        return remark[0] if is_known else ""
+    def is_known(sentence: str) -> bool:
+        return sentence.rstrip(".!") in form.quoting or _is_plain(sentence, form, ())
 
-    return _REMARK.sub(if_plain, heading)
+    # Words must stay if they could ask something else, recast "you", or give a second state.
+    is_statement = f"{last}?" not in heading and len(re.findall(r"\byou\b", last)) == 1
+    # `foreign_sums` checks the sums that go, but only those that have a unit.
+    have_units = not any(re.fullmatch(NUMBER, each) for each in SUM.findall(last))
+    may_go = is_statement and have_units and len(form.unsettled([ITEM])) == 1
+    if may_go and _AFTER_A_WHOLE_SUM.match(last, yours.end()) and not is_known(last):
+        heading = heading.replace(last, f"you get {yours[1] or yours[2]}")
+    return _REMARK.sub(lambda remark: remark[0] if is_known(remark[0]) else "", heading)
 
 
 def _is_plain(text: str, form: Form, answers: Iterable[str]) -> bool:
