@@ -30,8 +30,10 @@ def check_choice(what: str, value: T, choices: Iterable[Any]) -> T:
     if value in choices:
         return value
     names = [str(choice) for choice in choices]
-    close = [name for name in get_close_matches(str(value), names, n=1) if name != str(value)]
+    close = get_close_matches(str(value), names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
+    if str(value) in names:
+        hint = " One is written alike, but text is not equal to a number."
     raise SubrationalError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(names)}.")
 
 

@@ -1,6 +1,6 @@
 """Checks a table of demonstrations, and counts its actions state by state."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +44,8 @@ def usable_rows(demonstrations: pd.DataFrame, state: list[str]) -> pd.DataFrame:
     check_names(state)
     if "weight" in state:
         raise SubrationalError("A state column cannot be called 'weight'. Rename it.")
-    rows = demonstrations[demonstrations["action"].notna()]
+    rows = _single_values(demonstrations, [*state, "action", "weight"])
+    rows = rows[rows["action"].notna()]
     if "weight" not in rows:
         rows = rows.assign(weight=1.0)
     for name in [*state, "weight"]:
@@ -53,12 +54,25 @@ def usable_rows(demonstrations: pd.DataFrame, state: list[str]) -> pd.DataFrame:
     for weight in rows["weight"].unique().tolist():
         if check_number("A weight", weight, 0) > _HEAVIEST:
             raise SubrationalError(f"A weight counts answers, so {weight:g} is too large.")
-    rows = rows[rows["weight"] > 0]
+    rows = rows.astype({"weight": float}).query("weight > 0")
     if rows.empty:
         raise SubrationalError("No demonstration holds a readable action to imitate.")
-    return rows.assign(
-        **{n: as_typed(rows[n]) for n in (*state, "action") if rows[n].dtype == "f4"}
-    )
+    for name in (*state, "action"):
+        # Numbers that pandas holds as objects would otherwise count as labels.
+        rows[name] = as_typed(rows[name].infer_objects())
+    return rows
+
+
+def _single_values(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The table, if each of these `names` means one column with one value in a cell."""
+    for name in filter(table.columns.__contains__, names):
+        if table[name].ndim > 1:
+            raise SubrationalError(f"The table has more than one column {name!r}.")
+        if table[name].dtype == object and not all(isinstance(c, Hashable) for c in table[name]):
+            raise SubrationalError(
+                f"The column {name!r} holds lists or arrays. Give each number a column of its own."
+            )
+    return table.rename_axis([None] * table.index.nlevels)
 
 
 def stakes_of(rows: pd.DataFrame, state: list[str]) -> dict[str, float]:
@@ -82,11 +96,20 @@ def legal_actions(rows: pd.DataFrame, actions: Sequence[Any] | None) -> tuple[An
     shown = rows["action"].drop_duplicates().tolist()
     if actions is None:
         return tuple(sorted(shown, key=lambda action: (isinstance(action, str), action)))
+    if isinstance(actions, set | frozenset) or not isinstance(actions, Collection):
+        raise SubrationalError(f"List the actions in their order, as [0, 1], not as {actions!r}.")
     if len(set(actions)) != len(actions):
         raise SubrationalError(f"The legal actions must differ, but are {list(actions)}.")
     for action in shown:
         check_choice("action", action, actions)
     return tuple(actions)
+
+
+def indices_of(taken: pd.Series, actions: Sequence[Any]) -> NDArray[np.intp]:
+    """Each answer's place among the `actions`. A pandas index would not find True among 0 and 1."""
+    places = {action: place for place, action in enumerate(actions)}
+    codes, distinct = pd.factorize(taken)
+    return np.array([places[action] for action in distinct], dtype=np.intp)[codes]
 
 
 def tally(rows: pd.DataFrame, state: list[str], actions: Sequence[Any]) -> Tally:
@@ -95,7 +118,7 @@ def tally(rows: pd.DataFrame, state: list[str], actions: Sequence[Any]) -> Tally
     check_size(len(firsts), len(actions))
     each = rows["weight"].to_numpy(dtype=float)
     weights = np.zeros((len(firsts), len(actions)))
-    np.add.at(weights, (places, pd.Index(actions).get_indexer(rows["action"])), each)
+    np.add.at(weights, (places, indices_of(rows["action"], actions)), each)
     states, totals = rows[state].iloc[firsts].reset_index(drop=True), weights.sum(axis=1)
 
     # Only answers read from logits have a `leftover`.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from subrational.errors import check_choice, check_whole
-from subrational.imitation._demonstrations import as_names, legal_actions, usable_rows
+from subrational.imitation._demonstrations import as_names, indices_of, legal_actions, usable_rows
 from subrational.imitation._fit import fit
 from subrational.imitation._policy import Policy
 
@@ -56,7 +56,7 @@ def held_out_error(
         others = np.random.default_rng(fold).permutation(rows["respondent"][~held].unique())
         shown = rows["respondent"].isin(others[:respondents])
         policy, answers = fit(rows[shown], state, actions=actions, **options), rows[held]
-        taken = np.arange(len(answers)), pd.Index(actions).get_indexer(answers["action"])
+        taken = np.arange(len(answers)), indices_of(answers["action"], actions)
         for number, chances in enumerate(_predictions(policy, answers, state)):
             scores = (chances**2).sum(axis=1) - 2 * chances[taken] + 1
             errors[number] += answers["weight"] @ scores / rows["weight"].sum()

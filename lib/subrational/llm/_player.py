@@ -32,7 +32,7 @@ class _StoredPlayer:
 
 
 def as_player(
-    table: pd.DataFrame, state: Sequence[str], actions: Sequence[float] = (0, 1)
+    table: pd.DataFrame, state: str | Sequence[str], actions: Sequence[float] = (0, 1)
 ) -> Player:
     """A player that answers each state as often as the model did, and refuses any other state.
 
@@ -58,13 +58,14 @@ def as_player(
             raise SubrationalError(
                 f"A player needs the answers of one {column}, not of: {', '.join(names) or 'none'}."
             )
+    state = [state] if isinstance(state, str) else state
     columns = [check_choice("state column", name, table.columns) for name in dict.fromkeys(state)]
     for action in table["action"].dropna().unique().tolist():
         check_choice("action", action, actions)
     chances = {}
     for values, answers in table.dropna(subset="action").groupby(columns):
-        mass = answers.groupby("action")["weight"].sum().reindex(actions, fill_value=0.0)
-        chances[values] = (mass / mass.sum()).to_list()
+        mass = np.array([answers["weight"][answers["action"] == each].sum() for each in actions])
+        chances[values] = (mass / mass.sum()).tolist()
     known = {name: set(table[name].dropna()) for name in columns}
     shown = table.assign(**{name: value for name, value in stakes.items() if name not in table})
     numbers = shown[list({*columns, *stakes})].select_dtypes("number")

@@ -100,7 +100,7 @@ def _distances(answers: pd.DataFrame, factor: str, fixed: list[str]) -> np.ndarr
     sampled = bool((answers["weight"] == 1).all())
     pairs = [np.empty((0, 2))]
     for rows in mass.groupby(fixed).indices.values() if len(mass) else ():
-        cells = mass.to_numpy()[rows]
+        cells = mass.to_numpy(float)[rows]
         cells = cells[:, cells.any(axis=0)]
         shares = cells / cells.sum(axis=1, keepdims=True)
         for one in range(len(cells) - 1):
