@@ -28,7 +28,9 @@ class Layout(Strict, BaseModel):
         hidden: for any other game, the sizes of the hidden layers.
         knots, ranks: per observed number, rising values and the inputs that they are scaled to.
         choices: per observed number, how many values it has, if all are discrete.
-        shape, low, high: otherwise those of the Box, with None for no bound. () is one Discrete.
+        low, high: otherwise those of the Box, with None for no bound.
+        shape: of one observation. A lone number's is empty, and a Tuple's is that of one row.
+        first_part_axes: of a Tuple's first part, to tell one observation from a batch.
         ranges: as `Policy.ranges`.
     """
 
@@ -42,6 +44,7 @@ class Layout(Strict, BaseModel):
     shape: list[int] = []
     low: list[float | None] = []
     high: list[float | None] = []
+    first_part_axes: int = 0
     ranges: dict[str, tuple[float, float]] = {}
 
     @model_validator(mode="after")
@@ -53,7 +56,7 @@ class Layout(Strict, BaseModel):
         return self
 
     def space(self) -> spaces.Space:
-        if self.table or not self.shape:
+        if self.table or (self.choices and not self.shape):
             return spaces.Discrete(len(self.table) or sum(self.choices))
         if self.choices:
             return spaces.MultiDiscrete(self.choices)
@@ -80,9 +83,8 @@ def layout_for(
     ranges: Mapping[str, tuple[float, float]],
 ) -> Layout:
     """The layout that reads `env`'s numbers as `names`, scaled by the rising `levels` of each."""
-    space: Any = env.observation_space
-    if not isinstance(space, spaces.Box):
-        space = flat_space(space)
+    own: Any = env.observation_space
+    space: Any = flat_space(own)
     if isinstance(space, spaces.Box):
         low, high, choices = space.low.ravel().tolist(), space.high.ravel().tolist(), []
     else:
@@ -105,6 +107,11 @@ def layout_for(
                 f"{number + 1} of the observation from {low[number]:g} to {high[number]:g}. Use "
                 "the same unit, and give the order with state=[...]."
             )
+        if 0 < values[-1] - values[0] < 10 * slack:
+            raise SubrationalError(
+                f"A network reads seven digits, too few to tell apart the values of {name!r} near "
+                f"{values[0]:g}. Subtract that from them, in the observation and in the answers."
+            )
         places = np.linspace(0, len(values) - 1, _KNOTS).round().astype(int)
         knots[number], ranks[number] = values[places], 4 * places / max(places[-1], 1) - 2
     return Layout(
@@ -113,7 +120,8 @@ def layout_for(
         knots=knots.tolist(),
         ranks=ranks.tolist(),
         choices=choices,
-        shape=list(space.shape),
+        shape=list(space.shape if own.shape is None else own.shape),
+        first_part_axes=len(own[0].shape or ()) if isinstance(own, spaces.Tuple) else 0,
         low=[float(end) if np.isfinite(end) else None for end in low],
         high=[float(end) if np.isfinite(end) else None for end in high],
         ranges=dict(ranges),

@@ -56,7 +56,7 @@ class Ranks(BaseFeaturesExtractor):
         self.slopes = self.ranks.diff() / self.knots.diff().clamp(min=1e-30)
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        numbers = observations.flatten(1)
+        numbers = observations.reshape(len(observations), -1)
         if self.choices:
             # Stable-Baselines3 has made them one-hot already.
             numbers = torch.stack([part.argmax(1) for part in numbers.split(self.choices, 1)], 1)
@@ -129,13 +129,13 @@ class Network(ActorCriticPolicy):
         deterministic: bool = False,
     ) -> tuple[np.ndarray, Any]:
         """Draw an action for one observation or a batch, as Stable-Baselines3's tools ask."""
-        width = 1 if self.layout.table else len(self.layout.state)
         if isinstance(observation, tuple):
             # A VecEnv gives a Tuple's parts, each with a row for every game.
-            single = as_row(observation).size == width and np.ndim(observation[0]) == 0
+            first = observation[0]
+            single = isinstance(first, tuple) or np.ndim(first) == self.layout.first_part_axes
             rows = as_row(observation) if single else _side_by_side(observation)
         else:
-            single = np.shape(observation) in ((), self.observation_space.shape)
+            single = np.shape(observation) in ((), tuple(self.layout.shape))
             rows = np.asarray(observation)
         logits = self._logits(rows.reshape(1 if single else len(rows), -1))
         if not deterministic:
