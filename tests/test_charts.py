@@ -61,3 +61,15 @@ def test_learning_curves_draw_an_optimum_only_where_there_is_one():
     both = charts.learning_curves({"pole": pole, "game": baselines.train(GAME, **brief)})
     assert "Optimum" in both.to_json()
     np.testing.assert_allclose(both.data["optimum"], [np.nan, np.nan, 5, 5])
+
+
+@pytest.mark.parametrize("name", ["chance", "player", "link", "p.win", "a:b", "mean(x)", "x[0]", 0])
+def test_a_state_of_any_name_is_drawn(name):
+    rule = Scripted(lambda state: [1 - state[name] / 10, state[name] / 10])
+    chart = charts.chances({"rule": rule}, {name: [2, 7]}, (name, "X"))
+    svg = vl_convert.vegalite_to_svg(chart.to_dict())
+    assert set(re.findall(r"X: (\w+); Chance: (\d+%)", svg)) == {("2", "20%"), ("7", "70%")}
+    assert "href=" not in svg
+    panelled = charts.chances({"rule": rule}, {name: [2, 7], "x": [1]}, "x", panels=name)
+    svg = vl_convert.vegalite_to_svg(panelled.to_dict())
+    assert set(re.findall(r"X: 1; Chance: (\d+%)", svg)) == {"20%", "70%"}

@@ -1,6 +1,7 @@
 """The book's visual language, and the charts that several chapters share."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from inspect import isroutine
 from itertools import product
@@ -140,7 +141,8 @@ def compare(
         control: a `menu` or `slider`, or several, each named after the column that it filters.
             A row with no value in that column is always drawn.
     """
-    (x_name, x_title), (y_name, y_title) = x, y
+    (x_name, x_title), (y_name, y_title) = (_field(x[0]), x[1]), (_field(y[0]), y[1])
+    table, panels = table.rename(columns=_field), None if panels is None else _field(panels)
     values = table[x_name].drop_duplicates()
     numeric = pd.api.types.is_numeric_dtype(values)
     side_by_side = not numeric or len(values) <= _MOST_SIDE_BY_SIDE
@@ -203,6 +205,9 @@ def chances(
 ) -> Any:
     """Several players' chances of one action, against a state. The chart's `data` is the table.
 
+    That has the states, `player` and `chance`. If a state is itself called `chance`, the players'
+    is `chance_`. A state called `player` or `link` gets the underscore instead.
+
     Args:
         players: labels and players. In place of a player, a function may choose one for each state.
         states: a table, or a dict whose lists are combined in every way, or a tabular game.
@@ -229,16 +234,20 @@ def chances(
         raise SubrationalError("chances needs players by label, and states as a table or a dict.")
     x = (x, _words(x)) if isinstance(x, str) else x
     check_choice("state column", x[0], states.columns)
-    _check_one_point_each(states, x[0], options)
+    apart, y = {"player": "player_", "link": "link_"}, "chance" + "_" * ("chance" in states)
+    shown, x = states.rename(columns=apart), (apart.get(x[0], x[0]), x[1])
+    if options.get("panels") in states:
+        options["panels"] = apart.get(options["panels"], options["panels"])
+    _check_one_point_each(shown, x[0], options)
     seat, parts, guessed = None if env is None else seat_of(env), [], {}
     for label, given in players.items():
         chance = []
         for state in states.to_dict("records"):
             player = given(state) if isroutine(given) else given
             chance.append(_chance(player, state, action, seat, exact_rules(env)))
-        parts.append(states.assign(player=label, chance=chance))
+        parts.append(shown.assign(player=label, **{y: chance}))
         guessed[label] = (kinds or {}).get(label) or _kind(player)
-    return compare(pd.concat(parts, ignore_index=True), x, ("chance", title), guessed, **options)
+    return compare(pd.concat(parts, ignore_index=True), x, (y, title), guessed, **options)
 
 
 def _check_one_point_each(states: pd.DataFrame, x: str, options: Mapping[str, Any]) -> None:
@@ -309,6 +318,7 @@ def intervals(
         numbers: a d3 format.
         ticks: the axis's values. Its ends are the first and the last, and cut any interval.
     """
+    table, x, y = table.rename(columns=_field), (_field(x[0]), x[1]), _field(y)
     drawn = {name: kind for name, kind in players.items() if name in set(table["player"])}
     domain = {"domain": [ticks[0], ticks[-1]], "clamp": True, "nice": False} if ticks else {}
     scale = {"type": "log"} if log else {"zero": False, "padding": 8}
@@ -446,6 +456,11 @@ def learning_curves(
     columns = min(columns, len(trainings))
     panels = alt.layer(*layers, data=curves).properties(width=width // columns, height=140)
     return panels.facet(alt.Facet("agent:N", title=None, sort=list(trainings)), columns=columns)
+
+
+def _field(column: Any) -> str:
+    """A column's name without the signs that Altair and Vega would read as a path or a formula."""
+    return re.sub(r"""[.:()\[\]'"\\]""", "_", str(column))
 
 
 def _linked(marks: alt.Chart, table: pd.DataFrame) -> alt.Chart:

@@ -69,3 +69,9 @@ def test_answers_that_do_not_match_are_not_mixed():
     for model, message in [(people.assign(action="reject"), "text"), (people.assign(pot=1), "pot")]:
         with pytest.raises(SubrationalError, match=message):
             imitation.mix(people, model, "offer", counts_as=3)
+
+
+def test_a_state_called_source_is_not_overwritten():
+    answers = pd.DataFrame({"source": ["bank", "friend"], "action": [0, 1]})
+    with pytest.raises(SubrationalError, match="'source'"):
+        imitation.mix(answers, answers, "source", counts_as=1)

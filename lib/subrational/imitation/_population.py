@@ -101,6 +101,8 @@ def mix(
     """
     state, counts_as = as_names(state), check_number("counts_as", counts_as, 0)
     real, made = usable_rows(people, state), usable_rows(model, state)
+    if "source" in state:
+        raise SubrationalError("A state column cannot be called 'source' here. Rename it.")
     for name in (*state, "action"):
         if len({pd.api.types.is_numeric_dtype(rows[name]) for rows in (real, made)}) > 1:
             raise SubrationalError(
