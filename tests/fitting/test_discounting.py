@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from subrational import imitation
 from subrational.envs import MarshmallowEnv, ProcrastinationEnv
 from subrational.fitting.discounting import (
     betas_for_day,
@@ -61,3 +63,10 @@ def test_an_agents_discount_explains_its_own_choices(discount):
     waits = {d: solve(MarshmallowEnv(delay_minutes=d), discount).table[0, 1] == 1 for d in (1, 5)}
     low, high = discounts_for_waiting(waits)
     assert low < discount < high
+
+
+@pytest.mark.parametrize("actions", [None, ["delay", "write"], ["write", "delay"]])
+def test_the_day_of_writing_follows_the_actions_names(actions):
+    evenings = pd.DataFrame({"day": [1, 2, 3], "action": ["delay", "delay", "write"]})
+    student = imitation.fit(evenings, "day", actions=actions)
+    assert writing_days(ProcrastinationEnv(), student).tolist() == [0, 0, 1, 0]

@@ -42,7 +42,7 @@ def hazard(day_shares: ArrayLike) -> NDArray[np.float64]:
 
 def writing_days(env: ProcrastinationEnv, player: Player) -> NDArray[np.float64]:
     """The chance that the player writes on each day. This undoes `hazard`."""
-    writes = np.array([player.probabilities(state._asdict())[WRITE] for state in env.states])
+    writes = env.chances_of(player)[:, WRITE]
     writes[-1] = 1
     return writes * np.cumprod([1, *(1 - writes[:-1])])
 
