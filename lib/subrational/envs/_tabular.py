@@ -13,6 +13,7 @@ from subrational.errors import SubrationalError, check_whole
 from subrational.players import Array, Seat, State
 
 END = -1
+_MOST_STATES, _MOST_OUTCOMES = 200_000, 5_000_000
 
 
 class Outcome(NamedTuple):
@@ -35,6 +36,7 @@ class TabularEnv(gymnasium.Env, ABC):
     A subclass defines `starts` and `outcomes` over states that are named tuples, and calls this
     constructor last. The observation is the state's place in `states`; `info["state"]` spells it
     out for a player. `stakes`, such as `pot=10`, keep out a player that was fitted on others.
+    The limits are 200,000 states and 5 million outcomes.
     """
 
     def __init__(self, actions: Sequence[Any], **stakes: float) -> None:
@@ -59,6 +61,10 @@ class TabularEnv(gymnasium.Env, ABC):
                     self.successors[cell] = END if following is None else self._places[following]
         if not np.allclose([*self.chances.sum(axis=2).flat, self.start_chances.sum()], 1):
             raise SubrationalError(f"The chances in {type(self).__name__} do not sum to 1.")
+        if min(self.chances.min(), self.start_chances.min()) < 0:
+            raise SubrationalError(f"A chance in {type(self).__name__} is below 0.")
+        if not np.isfinite(self.rewards).all():
+            raise SubrationalError(f"A reward in {type(self).__name__} is not a finite number.")
 
         later = {place: set(row.flat) - {END} for place, row in enumerate(self.successors)}
         try:
@@ -123,10 +129,23 @@ class TabularEnv(gymnasium.Env, ABC):
     def _explore(self, starts: Iterable[Any]) -> dict[Any, list[list[Outcome]]]:
         """The outcomes of every action in every state that play can reach."""
         rules: dict[Any, list[list[Outcome]]] = {}
-        waiting = list(starts)
+        waiting, count, game = list(starts), 0, type(self).__name__
         for state in waiting:
-            if state not in rules:
-                rules[state] = [list(self.outcomes(state, a)) for a in range(len(self.actions))]
-                reached = (outcome.next_state for row in rules[state] for outcome in row)
-                waiting.extend(following for following in reached if following is not None)
+            # Tuples of two classes can be equal, and would then pass for one state.
+            if type(state) is not type(waiting[0]) or not hasattr(state, "_fields"):
+                raise SubrationalError(
+                    f"The states of {game} must all be of one NamedTuple class, unlike {state!r}."
+                )
+            if state in rules:
+                continue
+            rules[state] = [list(self.outcomes(state, a)) for a in range(len(self.actions))]
+            reached = [outcome for row in rules[state] for outcome in row]
+            if not all(isinstance(outcome, Outcome) for outcome in reached):
+                raise SubrationalError(f"{game}.outcomes must return a list of Outcome objects.")
+            if len(rules) > _MOST_STATES or (count := count + len(reached)) > _MOST_OUTCOMES:
+                raise SubrationalError(
+                    f"{game} is over the limit of {_MOST_STATES:,} states or {_MOST_OUTCOMES:,} "
+                    "outcomes. Make it smaller, and check that every episode ends."
+                )
+            waiting.extend(each.next_state for each in reached if each.next_state is not None)
         return rules

@@ -41,7 +41,7 @@ class ProcrastinationEnv(TabularEnv):
     ) -> None:
         if horizon is None:
             horizon = 4 if costs is None else len(costs)
-        self.horizon = check_whole("horizon", horizon, 1)
+        self.horizon = check_whole("horizon", horizon, 1, 100_000)
         if costs is None:
             costs = (3, 5, 8, 13) if horizon == 4 else range(3, horizon + 3)
         self.costs = tuple(check_number("A cost", cost, 0) for cost in costs)

@@ -13,6 +13,7 @@ __all__ = ["RETURN_SHARES", "DictatorEnv", "RepeatedTrustEnv", "TrustEnv"]
 
 # Shares, not dollars, so that every action is affordable. Thirtieths include a third and a half.
 RETURN_SHARES = tuple(step / 30 for step in range(31))
+_LARGEST_ENDOWMENT = 100_000
 
 
 class Endowment(NamedTuple):
@@ -59,7 +60,7 @@ class RepeatedTrustEnv(TabularEnv):
     ) -> None:
         self.seat = check_choice("seat", seat, ("sender", "returner"))
         self.rounds = check_whole("rounds", rounds, 1)
-        self.endowment = check_whole("endowment", endowment, 1)
+        self.endowment = check_whole("endowment", endowment, 1, _LARGEST_ENDOWMENT)
         self.multiplier = check_number("multiplier", multiplier, 1)
         amounts: tuple[float, ...] = tuple(range(endowment + 1))
         if seat == "sender":
@@ -141,7 +142,7 @@ class DictatorEnv(TabularEnv):
         altruism: float = 0,
         render_mode: str | None = None,
     ) -> None:
-        self.endowment = check_whole("endowment", endowment, 1)
+        self.endowment = check_whole("endowment", endowment, 1, _LARGEST_ENDOWMENT)
         self.multiplier = check_number("multiplier", multiplier, 1)
         self.altruism = check_number("altruism", altruism, 0, 1)
         super().__init__(range(endowment + 1), endowment=endowment)
