@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from benchmarks.trader import TraderEnv
 from subrational import SubrationalError, envs, imitation, llm, multiplayer, solver
@@ -163,3 +164,18 @@ def test_every_game_takes_a_render_mode_of_none():
         assert gymnasium.make(name, render_mode=None).render_mode is None
     for name in multiplayer.__all__:
         assert getattr(multiplayer, name)(render_mode=None).render_mode is None
+
+
+def test_a_model_of_another_game_or_of_scaled_observations_is_refused():
+    pole, car = gymnasium.make("CartPole-v1"), gymnasium.make("MountainCar-v0")
+    three_actions = gymnasium.wrappers.TransformAction(pole, bool, gymnasium.spaces.Discrete(3))
+    for trained_in, message in [
+        (car, "The model observes"),
+        (three_actions, "has 3 actions, and the game 2"),
+        (gymnasium.make("Pendulum-v1"), "must be Discrete"),
+        (VecNormalize(DummyVecEnv([lambda: pole])), "VecNormalize"),
+    ]:
+        with pytest.raises(SubrationalError, match=message):
+            solver.evaluate(pole, PPO("MlpPolicy", trained_in), episodes=2)
+    rewards_only = PPO("MlpPolicy", VecNormalize(DummyVecEnv([lambda: pole]), norm_obs=False))
+    assert solver.evaluate(pole, rewards_only, episodes=2) >= 8

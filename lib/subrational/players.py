@@ -277,7 +277,13 @@ class _ModelPlayer:
         import torch
 
         policy = getattr(self.model, "policy", self.model)
-        batch = np.reshape(observations, (-1, *policy.observation_space.shape))
+        shape = (len(observations), *policy.observation_space.shape)
+        if np.size(observations) != np.prod(shape):
+            raise SubrationalError(
+                f"The model observes {policy.observation_space}, and was given something else, "
+                f"such as {observations[0]!s:.80}."
+            )
+        batch = np.reshape(observations, shape)
         if not hasattr(policy, "get_distribution"):
             return np.eye(policy.action_space.n)[policy.predict(batch, deterministic=True)[0]]
         with torch.no_grad():
@@ -290,6 +296,14 @@ def _model_as_player(model: Any, rules: Any) -> Player:
         raise SubrationalError(
             f"A player needs a method probabilities(state), and {type(model).__name__} has none. "
             "Wrap a function in players.Scripted."
+        )
+    if not hasattr(model.action_space, "n"):
+        raise SubrationalError(f"The model's actions must be Discrete, not {model.action_space}.")
+    scaler = model.get_vec_normalize_env() if hasattr(model, "get_env") else None
+    if scaler is not None and scaler.norm_obs:
+        raise SubrationalError(
+            "This model reads observations that VecNormalize has scaled, and a seat gives raw "
+            "ones. Score it with Stable-Baselines3's evaluate_policy, in that same VecNormalize."
         )
     # The game that it was trained in numbers states as it expects, which another game may not.
     trained_in = model.get_env() if hasattr(model, "get_env") else None

@@ -1,7 +1,6 @@
 """What a player earns in an environment, and for a tabular one the best play, exactly."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from subrational.envs import TabularEnv
-from subrational.envs.spaces import as_row, exact_rules, seat_of
+from subrational.envs.spaces import as_row, copied, exact_rules, seat_of
 from subrational.errors import SubrationalError, check_number, check_whole
 from subrational.players import Array, Seated, TablePlayer
 
@@ -90,10 +89,10 @@ def returns(
     rng = np.random.default_rng(check_whole("seed", seed))
     seeds = rng.integers(2**63, size=check_whole("episodes", episodes, 1, _MOST_EPISODES)).tolist()
     # One episode alone first, so that a game that never ends is found at once.
-    games = [deepcopy(env)]
+    games = [copied(env)]
     earned = [_play(games, seeds[:1], seated, discount, rng)]
     if hasattr(seated.player, "chances_for"):
-        games += [deepcopy(env) for _ in range(min(episodes, _GAMES_AT_ONCE) - 1)]
+        games += [copied(env) for _ in range(min(episodes, _GAMES_AT_ONCE) - 1)]
     for first in range(1, episodes, len(games)):
         earned.append(_play(games, seeds[first : first + len(games)], seated, discount, rng))
     return np.concatenate(earned)
@@ -149,8 +148,13 @@ def _chances(seated: Seated, views: list[tuple[Any, dict]]) -> Array:
         return np.array([seated.probabilities(info["state"]) for _, info in views])
     if not hasattr(player, "chances_for"):
         return np.array([seated.probabilities(observation) for observation, _ in views])
+    own = player.chances_for(np.array([as_row(observation) for observation, _ in views]))
+    if own.shape[1] != len(seated.indices):
+        raise SubrationalError(
+            f"The player has {own.shape[1]} actions, and the game {len(seated.indices)}."
+        )
     chances = np.zeros((len(views), len(seated.seat.actions)))
-    chances[:, seated.indices] = player.chances_for(np.array([as_row(o) for o, _ in views]))
+    chances[:, seated.indices] = own
     return chances
 
 

@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 from subrational import solver
 from subrational.baselines.ppo import history
 from subrational.envs.random_play import different_observations
-from subrational.envs.spaces import checked_names, flat_space, flattened, numbering
+from subrational.envs.spaces import checked_names, copied, flat_space, flattened, numbering
 from subrational.errors import SubrationalError
 from subrational.imitation import Policy
 from subrational.imitation.layout import Layout, layout_for, table_layout
@@ -53,14 +53,7 @@ class SampledTrainer:
         state: Sequence[str] | None,
         episodes: int | None,
     ) -> None:
-        try:
-            self.env = deepcopy(env)
-        except (TypeError, RuntimeError) as error:
-            raise SubrationalError(
-                f"Training plays many copies of the environment, but it cannot be copied: {error}. "
-                "Pass a fresh one, or give its class gymnasium.utils.EzPickle as a base."
-            ) from None
-        self.discount, self.episodes = discount, episodes
+        self.env, self.discount, self.episodes = copied(env), discount, episodes
         own_policy = dict(ppo.get("policy_kwargs", {}))
         hidden = own_policy.pop("net_arch", None)
         if start is not None and hidden is not None:
@@ -121,7 +114,7 @@ class SampledTrainer:
             return Network(self.layout)
 
     def _copy(self) -> gymnasium.Env:
-        return flattened(deepcopy(self.env))
+        return flattened(copied(self.env))
 
     def _measure(self, agent: Network, episodes: int, seed: int) -> tuple[float, float]:
         with one_thread():

@@ -1,5 +1,6 @@
 """What the method needs of an environment, and its observations as plain numbers."""
 
+from copy import deepcopy
 from typing import Any
 
 import gymnasium
@@ -43,6 +44,17 @@ def check_spaces(env: Any) -> None:
             f"in gymnasium.wrappers.{wrapper}."
         )
     flat_space(env.observation_space)
+
+
+def copied(env: gymnasium.Env) -> gymnasium.Env:
+    """A copy to play in, so that the user's own environment is left as it is."""
+    try:
+        return deepcopy(env)
+    except (TypeError, RuntimeError) as error:
+        raise SubrationalError(
+            f"Many copies of the environment are played at once, but it cannot be copied: {error}. "
+            "Pass a fresh one, or give its class gymnasium.utils.EzPickle as a base."
+        ) from None
 
 
 def seat_of(env: Any) -> Seat:
