@@ -34,6 +34,7 @@ def test_true_is_the_action_1(kind, actions):
         ANSWERS.set_index("offer", drop=False),
         ANSWERS.set_index(["offer", "respondent"], drop=False),
         ANSWERS.set_axis([0] * 6),
+        ANSWERS[["offer", "action", "respondent", "respondent"]],
         ANSWERS.assign(weight=pd.Categorical([1] * 6)),
     ],
 )

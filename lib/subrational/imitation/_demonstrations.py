@@ -54,7 +54,7 @@ def usable_rows(demonstrations: pd.DataFrame, state: list[str]) -> pd.DataFrame:
     for weight in rows["weight"].unique().tolist():
         if check_number("A weight", weight, 0) > _HEAVIEST:
             raise SubrationalError(f"A weight counts answers, so {weight:g} is too large.")
-    rows = rows.astype({"weight": float}).query("weight > 0")
+    rows = rows[rows["weight"].astype(float) > 0].astype({"weight": float})
     if rows.empty:
         raise SubrationalError("No demonstration holds a readable action to imitate.")
     for name in (*state, "action"):
