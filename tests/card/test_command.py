@@ -1,11 +1,12 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from subrational import card, people
+from subrational import card, experiments, people
 from subrational.cli import main
 from support import planted
 from support.fake_server import FakeServer, completion, prompt_of
@@ -150,6 +151,16 @@ def test_equal_distances_are_worth_as_many_people():
     rows = card.score(experiment="game.yaml").rows[:2]
     assert rows["distance"].tolist() == pytest.approx([0.25, 0.25])
     assert rows["worth"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(("text", "way"), [("", "itself"), ("You are a miser.", "persona")])
+def test_an_own_game_s_first_persona_is_the_model_itself_only_if_it_has_no_text(text, way):
+    Path("game.yaml").write_text(GAME)
+    Path("class.csv").write_text(CLASS)
+    game = replace(experiments.get("game.yaml"), personas={"first": experiments.Persona(text)})
+    with FakeServer("Answer: 10") as server:
+        card.record("m", experiment=game, base_url=server.url, samples=1)
+    assert card.score("m", experiment=game).rows["way"][0] == way
 
 
 def test_an_own_game_is_scored_against_its_own_people(printed):

@@ -72,8 +72,9 @@ def subjects(model: str, table: pd.DataFrame, game: Experiment | None) -> Iterat
     # The label adds the served model's name, if that is another.
     label = table.attrs.get("label", model)
     for role, rows in table.groupby(roles(table), sort=False):
-        name, way = (label, ITSELF) if role == bare else (f"{label} as {role}", PERSONA)
-        yield Recorded(name, way, rows)
+        is_itself = role == bare and not (game and game.personas[bare].system)
+        name = label if role == bare else f"{label} as {role}"
+        yield Recorded(name, ITSELF if is_itself else PERSONA, rows)
 
 
 def your_people(groups: list[str], people: Yardstick, cache: Folder) -> Iterator[Result]:
