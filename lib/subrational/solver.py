@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from subrational.envs import TabularEnv
-from subrational.envs.spaces import as_row, copied, exact_rules, seat_of
+from subrational.envs.spaces import as_row, checked_reward, copied, exact_rules, seat_of
 from subrational.errors import SubrationalError, check_number, check_whole
 from subrational.players import Array, Seated, TablePlayer
 
@@ -127,7 +127,7 @@ def _play(
         actions = (rng.random((len(views), 1)) * cumulative[:, -1:] >= cumulative).sum(axis=1)
         for number, action in zip(list(views), actions.tolist(), strict=True):
             observation, reward, ended, cut, info = games[number].step(action)
-            earned[number] += discount**step * float(reward)
+            earned[number] += discount**step * checked_reward(reward)
             views[number] = observation, info
             if ended or cut:
                 del views[number]

@@ -7,8 +7,9 @@ import pytest
 from gymnasium.spaces import Box, Discrete, MultiDiscrete, Tuple
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from subrational import SubrationalError, baselines, imitation, solver
+from subrational import SubrationalError, baselines, experiments, imitation, solver
 from subrational.envs.spaces import numbers
+from subrational.players import Scripted
 
 SPACES = [
     Discrete(10),
@@ -76,3 +77,33 @@ def test_numbers_that_single_precision_cannot_tell_apart_are_named():
     env = HighOrLow(Box(1.7e9, 1.7e9 + 100, (1,), np.float64), middle=1.7e9 + 50)
     with pytest.raises(SubrationalError, match=r"seven digits.* 'x0' near 1.7e"):
         flawless(env).network(env)
+
+
+@pytest.mark.parametrize(
+    ("observation", "reward", "message"),
+    [
+        ([1.0], 0, "promises 2 finite numbers"),
+        ([1.0, 2.0, 3.0], 0, "promises 2 finite numbers"),
+        ([1.0, np.nan], 0, "promises 2 finite numbers"),
+        ({"gain": 1, "day": 2}, 0, "promises 2 finite numbers"),
+        ([1.0, 2.0], None, "one finite number, not None"),
+        ([1.0, 2.0], np.nan, "one finite number, not nan"),
+        ([1.0, 2.0], np.ones(2), "one finite number"),
+    ],
+)
+def test_a_slip_in_the_environment_is_named(observation, reward, message):
+    class Slipping(HighOrLow):
+        def reset(self, *, seed=None, options=None):
+            return observation, {}
+
+        def step(self, action):
+            return observation, reward, True, False, {}
+
+    env, words = Slipping(Box(0, 9, (2,))), {"name": "x", "situation": "A game.", "describe": str}
+    with pytest.raises(SubrationalError, match=message):
+        experiments.from_env(env, state=["a", "b"], answers={"no": 0, "yes": 1}, **words)
+    with pytest.raises(SubrationalError, match=message):
+        baselines.train(env, seeds=1, updates=1)
+    if reward is None or np.any(reward):
+        with pytest.raises(SubrationalError, match=message):
+            solver.evaluate(env, Scripted(lambda observation: [1, 0]), episodes=1)

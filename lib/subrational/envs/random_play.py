@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
+from math import isfinite, prod
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from subrational.envs.spaces import numbers
+from subrational.envs.spaces import checked_reward, flat_space, numbers
+from subrational.errors import SubrationalError
 
 # Each round plays some steps and keeps a few, so that few of them come from the same episode.
 _STEPS_A_ROUND, _KEPT_A_ROUND = 400, 10
@@ -48,14 +51,26 @@ def _visits(env: gymnasium.Env, rng: np.random.Generator) -> dict[int, list[tupl
     """What one round of episodes showed, by the step's number within its episode."""
     visits = defaultdict(list)
     actions, played = int(env.action_space.n), 0  # type: ignore[attr-defined]
+    size = prod(flat_space(env.observation_space).shape or ())
     while played < _STEPS_A_ROUND:
         # Even chances end a hold-or-sell game within days, so half the episodes favour an action.
         chances = rng.dirichlet(np.full(actions, rng.choice([0.1, 100])))
         observation, _ = env.reset(seed=int(rng.integers(2**31)))
         for step, action in enumerate(rng.choice(actions, _LONGEST_EPISODE, p=chances).tolist()):
-            visits[step].append(tuple(numbers(observation)))
-            observation, _, terminated, truncated, _ = env.step(action)
+            visits[step].append(_checked_numbers(observation, size))
+            observation, reward, terminated, truncated, _ = env.step(action)
+            checked_reward(reward)
             played += 1
             if terminated or truncated:
                 break
     return visits
+
+
+def _checked_numbers(observation: Any, size: int) -> tuple[Any, ...]:
+    with suppress(TypeError, ValueError):
+        if len(found := numbers(observation)) == size and all(map(isfinite, found)):
+            return tuple(found)
+    raise SubrationalError(
+        f"The environment showed {observation!r:.80}, where its observation_space promises {size} "
+        "finite numbers."
+    )

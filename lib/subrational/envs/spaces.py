@@ -1,6 +1,8 @@
 """What the method needs of an environment, and its observations as plain numbers."""
 
+from contextlib import suppress
 from copy import deepcopy
+from math import isfinite
 from typing import Any
 
 import gymnasium
@@ -89,6 +91,13 @@ def checked_names(env: gymnasium.Env, state: Any) -> list[str]:
             f"order, not {state!r}."
         )
     return names
+
+
+def checked_reward(reward: Any) -> float:
+    with suppress(TypeError):
+        if isfinite(reward):
+            return float(reward)
+    raise SubrationalError(f"The environment's reward must be one finite number, not {reward!r}.")
 
 
 def numbers(observation: Any) -> list[Any]:
