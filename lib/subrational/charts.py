@@ -205,8 +205,8 @@ def chances(
 ) -> Any:
     """Several players' chances of one action, against a state. The chart's `data` is the table.
 
-    That has the states, `player` and `chance`. If a state is itself called `chance`, the players'
-    is `chance_`. A state called `player` or `link` gets the underscore instead.
+    The table has the states' columns, `player` and `chance`. If a state is itself called `chance`,
+    the chances are in `chance_`. A state called `player` or `link` is renamed `player_` or `link_`.
 
     Args:
         players: labels and players. In place of a player, a function may choose one for each state.
