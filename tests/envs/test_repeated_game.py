@@ -100,3 +100,11 @@ def test_a_game_too_large_to_list_is_refused(monkeypatch):
     monkeypatch.setattr("subrational.envs.repeated_game._MOST_STATES", 500)
     with pytest.raises(SubrationalError, match="Lower memory"):
         RepeatedGameEnv(rounds=30, memory=30)
+
+
+def test_a_player_is_not_shown_fewer_rounds_than_it_reads():
+    patient = STRATEGIES["tit for two tats"]
+    with pytest.raises(SubrationalError, match="memory=2"):
+        evaluate(RepeatedGameEnv(partner="always defect"), patient)
+    # It is the sucker twice, and then both defect for 5 points a round.
+    assert evaluate(RepeatedGameEnv(partner="always defect", memory=2), patient) == 8 * 5

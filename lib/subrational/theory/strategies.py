@@ -34,6 +34,11 @@ class Strategy:
     def probabilities(self, state: Mapping[str, Any]) -> NDArray[np.float64]:
         if missing := {"round", "own", "other"} - set(state):
             raise SubrationalError(f"The state lacks {min(missing)!r}. It needs round, own, other.")
+        if len(state["other"]) < min(self.memory, state["round"] - 1):
+            raise SubrationalError(
+                f"This strategy reads the last {self.memory} rounds, and was shown "
+                f"{len(state['other'])}. Give the game memory={self.memory}."
+            )
         own, other = (latest(state[side], self.memory) for side in ("own", "other"))
         chance = float(self.rule(state["round"], own, other))
         return np.array([1 - chance, chance])
