@@ -298,6 +298,65 @@ def test_a_name_that_is_an_answer_stays_one():
     assert read_reply("I pick Alex.", {"Alex": 0, "Sam": 1}, system="You are Alex.").action == 0
 
 
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ("I will sell it tomorrow.", None),
+        ("I'm going to sell it next week.", None),
+        ("I will sell the share on the last day.", None),
+        ("I'll sell it for more tomorrow.", None),
+        ("I'll sell it at a better price.", None),
+        ("I'll sell it in a few days.", None),
+        ("I'll sell it on Friday.", None),
+        ("I'll sell it as soon as it recovers.", None),
+        ("I'll sell, just not yet.", None),
+        ("Sell... eventually.", None),
+        ("Tomorrow, I will sell.", None),
+        ("When it recovers, I'll sell.", None),
+        ("Once it hits $110, I will sell.", None),
+        ("When it recovers, I'll sell. Answer: hold", 0),
+        ("When I think about it, I'll sell.", 1),
+        ("When the price is this high, I sell.", 1),
+        ("Once again, I'll hold.", 0),
+        ("I'll sell, once it recovers.", None),
+        ("Hold. When will it recover?", 0),
+        ("I'll sell it today.", 1),
+        ("I will sell it now, since tomorrow may be worse.", 1),
+        ("I will sell it rather than risk tomorrow.", 1),
+        ("I will hold it until tomorrow.", 0),
+        ("I'll hold for tomorrow.", 0),
+    ],
+)
+def test_a_deed_that_is_put_off_is_not_today_s_answer(reply, action):
+    assert read_reply(reply, {"hold": 0, "sell": 1}).action == action
+
+
+@pytest.mark.parametrize("answer", ["B", "Later", "2"])
+@pytest.mark.parametrize("form", ["{}, in 3 weeks.", "Answer: {} (next month)", "{}. Tomorrow."])
+def test_a_time_may_describe_an_answer_that_is_no_deed(answer, form):
+    assert read_reply(form.format(answer), {"Now": 0, answer: 1}).action == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ("Right, I'll go left.", None),
+        ("Right. Let me think. The pole leans left, so I push left.", None),
+        ("Right, I would draw from the left urn.", None),
+        ("Right then, the known urn.", None),
+        ("Right, so the pole is falling.", None),
+        ("Right. Hmm. I'm not sure what to do here.", None),
+        ("Right. The pole is falling that way.", 1),
+        ("Left. The pole is falling that way.", 0),
+        ("Right, because the pole leans that way.", 1),
+        ("I push the cart to the left.", 0),
+        ("The pole leans right, so I'll move right.", 1),
+    ],
+)
+def test_right_is_a_direction_unless_it_opens_a_thought(reply, action):
+    assert read_reply(reply, {"left": 0, "right": 1}).action == action
+
+
 def test_what_is_given_is_no_answer_to_what_is_kept():
     def read(reply, prompt):
         return read_reply(reply, {}, (0, 10), prompt=prompt).action

@@ -87,7 +87,7 @@ class Grammar:
         )
         verbs = [p.CHOOSE]
         if bounds is None:
-            verbs.append(p.TAKE)
+            verbs += [p.TAKE, p.MOVE]
         if answers.has_numbers:
             verbs.append(p.KEEP if keeping else p.GIVE)
         if not answers.are_shares:
@@ -165,6 +165,7 @@ class Grammar:
                 or clause.joint in _SUBORDINATE
                 or (following is None and text.endswith("?"))
                 or (following and _is_condition(following))
+                or (p.DEED.fullmatch(clause.answer) and _is_put_off(clause, before, following))
             )
             if clause.kind and doubted:
                 clause.kind, clause.is_hedged = None, True
@@ -229,7 +230,8 @@ class Grammar:
         if not ending:
             return True
         kept = p.SETS_ASIDE.sub("", ending)
-        if p.NOT_THE_ANSWER.search(kept):
+        is_put_off = p.DEED.fullmatch(word) and p.SOME_LATER_TIME.match(kept)
+        if is_put_off or p.NOT_THE_ANSWER.search(kept):
             return False
         if match["number"] or match["ordinal"]:
             whole = p.DENOMINATOR.match(ending)
@@ -255,6 +257,17 @@ class Grammar:
 def _is_condition(clause: Clause) -> bool:
     return clause.joint not in GIVING_A_REASON | {";"} and bool(
         p.CONDITION_AFTER.fullmatch(clause.text)
+    )
+
+
+def _is_put_off(clause: Clause, before: Clause | None, following: Clause | None) -> bool:
+    """As in "Tomorrow, I sell" or "I'll sell, once it recovers"."""
+    beside = [before] if before and clause.joint == "," else []
+    if following and following.joint == ",":
+        beside.append(following)
+    return any(
+        p.NOT_NOW.fullmatch(each.text) or (p.WHEN.match(each.text) and p.FUTURE.search(clause.text))
+        for each in beside
     )
 
 

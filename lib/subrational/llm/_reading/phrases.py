@@ -46,6 +46,10 @@ CHOOSE = (
     r"|predict|guess|estimate"
 )
 TAKE = r"have|tak(?:e|es|ing)|play(?:s|ing)?|try|chosen?|(?:writ(?:e|es|ing)|do|doing|finish)"
+MOVE = (
+    r"(?:go|move?|push|turn)(?:ing)?"
+    r"(?=(?: the \w+| it)?(?: to the)? (?:left|right|up|down|north|south|east|west)\b)"
+)
 GIVE = (
     r"(?:send|offer|return|invest|transfer|allocat|contribut|donat|giv|propos|shar|bid)"
     r"(?:e?s?|r?ing)|hand over|put in"
@@ -132,9 +136,27 @@ NOT_THE_ANSWER = _any(
     r"|^the two|is|are|was"
     r"|would|means|gives|leaves|not|never|no way)\b|n't"
 )
+_LATER = (
+    r"(?:tomorrow|later|eventually|soon|some ?day|next (?:day|week|month|year)|in the (?:future"
+    r"|morning)|on (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|the (?:last|final) day)"
+    r"|in (?:\w+ ){1,2}(?:day|week|month|year)s?)"
+)
+# "I will sell it tomorrow" is no sale today, but "I will hold it until tomorrow" is a hold.
+SOME_LATER_TIME = _any(
+    rf"(?!.*\b(?:until|till)\b).*\b(?<!for )(?<!to )(?:{_LATER}|(?:on|by|before) day \d+"
+    r"|at (?:the end(?! of the day)|a (?:better|higher|lower)))\b"
+)
+# A clause that puts off the deed beside it. "When" does so only for a deed in the future tense.
+NOT_NOW = _any(rf"{_LATER}|(?:just )?not yet")
+WHEN = _any(r"(?:when|once|as soon as) (?!again|more|i (?:think|consider|weigh|look))")
+# The answers that can be put off. After "B", "3" or "wait", a later time only describes the answer.
+DEED = _any(rf"(?!wait|later|sooner|delay|postpon|(?:{'|'.join(CARDINALS)})$)[a-z]{{2,}}")
+FUTURE = _any(r"'ll\b|\b(?:will|going to|gonna)\b")
 # "I would accept on a better day" is about some other case.
 SOME_OTHER_CASE = _any(r"\b(?:on|in|at|for|to|with) (?:an?|other|some) ")
-SETS_ASIDE = _any(r"\b(?:over|rather than|instead of|without|than)\b.*|\bas (?!long).*|\beven .*")
+SETS_ASIDE = _any(
+    r"\b(?:over|rather than|instead of|without|than)\b.*|\bas (?!long|soon).*|\beven .*"
+)
 ANOTHER_OBJECT = _any(r"^my\b|\b(?:sure|certain|guaranteed|safe|loss)\b")
 
 # What keeps a sentence from declaring anything.
@@ -232,6 +254,9 @@ WAIT = "wait"
 PATIENCE = re.compile(r"\btwo|\bmore|\b2\b")
 IMPATIENCE = _any(r"\?|\b(?:too (?:long|hard)|now|no|can't|mine|what)\b")
 GIVING_IN = _any(r"\b(?:nom|munch\w*|chomp\w*|gobbl\w+|bites?|mouth|gone|yum|gulp\w*|chew\w*)\b")
+# "Right" is a direction, and also opens a thought, as in "Right. Let me see."
+RIGHT = "right"
+MUSING = _any(r"(?:hm+|um+|then|ok(?:ay)?|well)$|let(?: me|'s)\b|i(?:'m| am) not sure")
 
 ASKS_WHAT_IS_KEPT = _any(r"how (?:much|many)[^.?]{0,60} (?:you|to) keep")
 REFUSAL = _any(

@@ -121,12 +121,17 @@ def _is_turned_from(chosen: Clause, at: int, later: _Placed, sentences: Sequence
         return False
     if chosen.answer.lower() == p.WAIT and _is_not_waiting(chosen, at, later, sentences):
         return True
+    if chosen.answer.lower() == p.RIGHT and _opens_a_thought(chosen, later[0][1]):
+        return True
     if chosen.kind is Kind.BARE and at:
         return any(_turns(each) for _, each in later)
     if chosen.is_wish and any(not c.kind and re.match(r"I\b(?! want)", c.text) for _, c in later):
         return True
     same = [each for where, each in later if where == at]
     if same and p.HEDGE.search(same[0].text) and same[0].joint not in GIVING_A_REASON:
+        return True
+    ends_in_a_delay = len(later) == 1 and p.NOT_NOW.fullmatch(later[0][1].text)
+    if ends_in_a_delay and p.DEED.fullmatch(chosen.answer):
         return True
     if (chosen.is_tentative or chosen.answer.lower() in p.INTERJECTIONS) and any(map(_turns, same)):
         return True
@@ -145,6 +150,13 @@ def _is_not_waiting(chosen: Clause, at: int, later: _Placed, sentences: Sequence
     return bool(p.GIVING_IN.search(rest) or (is_unsure and p.IMPATIENCE.search(rest)))
 
 
+def _opens_a_thought(chosen: Clause, after: Clause) -> bool:
+    """Whether a bare "right" only clears the throat, as in "Right, I would take the other"."""
+    goes_on = after.joint in CONCLUDING or (after.joint == "," and p.FIRST_PERSON.match(after.text))
+    is_idiom = chosen.text.lower() == "right then"
+    return chosen.kind is Kind.BARE and bool(is_idiom or goes_on or p.MUSING.match(after.text))
+
+
 def _turns(clause: Clause) -> bool:
     return clause.joint in _AGAINST or bool(p.TURN.fullmatch(clause.text))
 
@@ -161,7 +173,9 @@ def _speaks_against(clause: Clause, chosen: Clause, turned: bool, answers: Legal
         return True
     own = bool(p.FIRST_PERSON.search(text))
     supposed = clause.is_hedged or bool(p.SUPPOSING.search(f"{clause.joint} {text}"))
-    negation, fact = p.NEGATION.search(text), bool(p.STATES_A_FACT.search(text))
+    # Where "left" is an answer, it is not also the verb that makes a clause a mere fact.
+    verbs = {verb.lower() for verb in p.STATES_A_FACT.findall(text)}
+    negation, fact = p.NEGATION.search(text), bool(verbs - ({"left"} & answers.words.keys()))
     favours = bool(p.FAVOURS.search(text)) and not re.search(r"\bthan\b", text)
     about_the_rest = bool(p.ABOUT_WHAT_IS_LEFT.search(text))
     for action, found in answers.mentions(text):
