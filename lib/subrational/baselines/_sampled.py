@@ -54,7 +54,7 @@ class SampledTrainer:
         episodes: int | None,
     ) -> None:
         self.env, self.discount, self.episodes = copied(env), discount, episodes
-        # A little random play names a slip in the environment before PPO stumbles on it.
+        # Random play checks the observations and rewards, with clearer errors than PPO would give.
         next(different_observations(copied(env), 0))
         own_policy = dict(ppo.get("policy_kwargs", {}))
         hidden = own_policy.pop("net_arch", None)

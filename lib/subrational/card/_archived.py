@@ -17,7 +17,7 @@ import pandas as pd
 
 from subrational import archives, stats
 from subrational._files import SUMMARIES
-from subrational.card._distance import Array, counts_of, item_distances, shares_of
+from subrational.card._distance import counts_of, item_distances, shares_of
 from subrational.card._measure import PEOPLE, Offer, Result, measure
 from subrational.card._tasks import built_in
 from subrational.card._uncertainty import draws_for, sampling_error, stream
@@ -25,6 +25,7 @@ from subrational.card._yardstick import Yardstick, yardstick
 from subrational.errors import SubrationalError, check_choice
 from subrational.llm.questions import CardTask
 from subrational.llm.store.table import Names, listed
+from subrational.players import Array
 from subrational.stats import Estimate
 
 _DIGITS = 5

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from subrational.llm.questions import CardTask
-
-Array = NDArray[np.float64]
+from subrational.players import Array
 
 
 def by_unit(task: CardTask, answers: pd.DataFrame) -> tuple[sparse.csr_array, pd.Index]:

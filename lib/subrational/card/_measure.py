@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from subrational.card._distance import Array, counts_of, item_distances, shares_of
+from subrational.card._distance import counts_of, item_distances, shares_of
 from subrational.card._uncertainty import Doubt, draws_for, sampling_error, stream, wording_error
 from subrational.card._yardstick import Scale, Yardstick, effect_sizes
 from subrational.llm.questions import Asking, CardTask
+from subrational.players import Array
 from subrational.stats import Estimate
 
 MODEL, BASELINE, PEOPLE, YOUR_PEOPLE = "model", "baseline", "people", "your people"

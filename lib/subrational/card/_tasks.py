@@ -108,7 +108,7 @@ def _questions(game: Experiment) -> Iterator[tuple[str, Question]]:
     for episode in game.episodes(Design(first, main, conditions, parameters=game.parameters), 0):
         question = next(episode)
         try:
-            episode.send(next(iter(question.options.values()), None))
+            episode.send(question.first_action)
         except StopIteration:
             label = ", ".join(f"{name} {value}" for name, value in question.state.items())
             yield label or game.name, question

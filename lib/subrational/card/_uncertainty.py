@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from subrational.card._distance import Array, by_unit, gaps, shares_of
+from subrational.card._distance import by_unit, gaps, shares_of
 from subrational.llm.questions import CardTask
+from subrational.players import Array
 from subrational.stats import Estimate, t_margin
 
 _MOST_DRAWS = 2000

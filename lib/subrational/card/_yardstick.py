@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from subrational.card._distance import Array, by_unit, counts_of, gaps, item_distances, shares_of
+from subrational.card._distance import by_unit, counts_of, gaps, item_distances, shares_of
 from subrational.card._uncertainty import sampling_error, stream
 from subrational.llm.questions import CardTask, Effect
+from subrational.players import Array
 from subrational.stats import Estimate
 
 MOST_WORTH = 200

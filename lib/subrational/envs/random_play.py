@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from math import isfinite, prod
+from math import isfinite
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from subrational.envs.spaces import checked_reward, flat_space, numbers
+from subrational.envs.spaces import checked_reward, count_of_numbers, numbers
 from subrational.errors import SubrationalError
 
 # Each round plays some steps and keeps a few, so that few of them come from the same episode.
@@ -51,7 +51,7 @@ def _visits(env: gymnasium.Env, rng: np.random.Generator) -> dict[int, list[tupl
     """What one round of episodes showed, by the step's number within its episode."""
     visits = defaultdict(list)
     actions, played = int(env.action_space.n), 0  # type: ignore[attr-defined]
-    size = prod(flat_space(env.observation_space).shape or ())
+    size = count_of_numbers(env)
     while played < _STEPS_A_ROUND:
         # Even chances end a hold-or-sell game within days, so half the episodes favour an action.
         chances = rng.dirichlet(np.full(actions, rng.choice([0.1, 100])))

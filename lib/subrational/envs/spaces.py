@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from math import isfinite
+from math import isfinite, prod
 from typing import Any
 
 import gymnasium
@@ -81,10 +81,15 @@ def flat_space(space: gymnasium.Space) -> gymnasium.Space:
     return spaces.Box(low.astype(np.float32), high.astype(np.float32))
 
 
+def count_of_numbers(env: gymnasium.Env) -> int:
+    """How many numbers one observation holds."""
+    return prod(flat_space(env.observation_space).shape or ())
+
+
 def checked_names(env: gymnasium.Env, state: Any) -> list[str]:
     """The user's name for each of an observation's numbers."""
     names = [state] if isinstance(state, str) else list(() if state is None else state)
-    size = int(np.prod(flat_space(env.observation_space).shape or ()))
+    size = count_of_numbers(env)
     if not (len(names) == len(set(names)) == size and all(isinstance(n, str) for n in names)):
         raise SubrationalError(
             f"state needs a different name for each of the observation's {size} numbers, in "

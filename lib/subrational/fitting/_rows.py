@@ -5,12 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
+from subrational.players import Array
 from subrational.tables import number_column, refuse
-
-Array = NDArray[np.float64]
 
 # Far above any sum of money or effect size, and far below where powers of it would overflow.
 LARGEST = 1e30

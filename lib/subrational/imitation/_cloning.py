@@ -72,10 +72,8 @@ def network_for(
 
 
 def _for_table(player: Any, rules: TabularEnv, layout: Layout) -> Network:
-    inputs, targets = (
-        torch.arange(len(rules.states)),
-        torch.tensor(rules.chances_of(player)).float(),
-    )
+    inputs = torch.arange(len(rules.states))
+    targets = torch.tensor(rules.chances_of(player)).float()
     losses: list[float] = []
     with one_thread():
         torch.manual_seed(0)

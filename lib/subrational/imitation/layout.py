@@ -30,7 +30,7 @@ class Layout(Strict, BaseModel):
         choices: per observed number, how many values it has, if all are discrete.
         low, high: otherwise those of the Box, with None for no bound.
         shape: of one observation. A lone number's is empty, and a Tuple's is that of one row.
-        first_part_axes: of a Tuple's first part, to tell one observation from a batch.
+        first_part_axes: how many axes a Tuple's first part has. A batch of them has one more.
         ranges: as `Policy.ranges`.
     """
 

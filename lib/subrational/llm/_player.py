@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from subrational.errors import SubrationalError, check_choice
+from subrational.llm.store.table import listed
 from subrational.players import Player, as_state
 
 
@@ -58,7 +59,7 @@ def as_player(
             raise SubrationalError(
                 f"A player needs the answers of one {column}, not of: {', '.join(names) or 'none'}."
             )
-    state = [state] if isinstance(state, str) else state
+    state = listed(state)
     columns = [check_choice("state column", name, table.columns) for name in dict.fromkeys(state)]
     for action in table["action"].dropna().unique().tolist():
         check_choice("action", action, actions)

@@ -34,8 +34,8 @@ _PLAIN_PHRASES = (
     r"(?:to (?:split|share|divide) )?with you|to (?:split|share|divide)(?= and |\n|\Z)",
     "(?:both(?: of you| players)? (?:get|receive)|you get) nothing|both are paid",
     "(?:neither(?: of you| player)?|nobody|no one) (?:gets|receives) anything",
-    r"a(?: share of)?(?= \W?\d)",  # Elsewhere, A may be a player.
-    # Elsewhere, "I" may be the proposer.
+    r"a(?: share of)?(?= \W?\d)",  # Only before a sum: "A" may be a player.
+    # "I" is plain only before accept or reject, or at the end: it could also be the proposer.
     r"i(?: would| will)?(?= (?:accept|reject)\b(?! that)|\n|\Z)|my (?:answer|decision|response)",
     r"(?:the|this) proposal(?=\n|\Z)",  # A proposal of $9 may be to keep it.
     r"below(?=\n|\Z)",  # As in "the offers below", but not "below $3".
@@ -67,8 +67,9 @@ _NUMBERING = re.compile(
 )
 # In "Player 1 offers you $3", the 1 is a name and no sum.
 _NUMBERED_PLAYER = re.compile(r"\bplayer [12](?= (?:offers|gives|sends|has|keeps|splits) )")
+# The sums that must match the question's: a pot, the other's share, or any with a unit.
 _STAKES = re.compile(
-    rf"\b(?:{_BEFORE_THE_POT} |{_BEFORE_ANOTHER_SUM})({NUMBER})(?![-/:\d%])"
+    rf"\b{_BEFORE_ANOTHER_SUM}({NUMBER})(?![-/:\d%])"
     rf"|({CURRENCY} ?{NUMBER}|{NUMBER}(?: ?[%€]|(?= ?(?:dollar|euro|token|point|pound|coin))))"
 )
 # A sentence that is no question and has no number, such as "You will never meet."
@@ -77,6 +78,7 @@ _GIVES = (
     r"offer(?:s|ed)|gives|gave|sends|leaves|(?:is|are) (?:offering|giving)"
     r"|(?:they|(?:proposes|offers|decides) to) (?:offer|give|send)"
 )
+# A sum that is plainly the respondent's, as in "gives you $3" or "$3 for you".
 _YOUR_SUM = re.compile(
     rf"\b(?:(?:{_GIVES}) you|you (?:will )?(?:get|receive|(?:are|were) offered)"
     rf"|offer (?:made )?to you is) ({SUM.pattern})"
@@ -157,12 +159,13 @@ def _simplified(heading: str, form: Form) -> str:
     def is_known(sentence: str) -> bool:
         return sentence.rstrip(".!") in form.quoting or _is_plain(sentence, form, ())
 
-    # Words must stay if they could ask something else, recast "you", or give a second state.
+    # The words around the sum may matter in a question, or beside a second "you".
     is_statement = f"{last}?" not in heading and len(re.findall(r"\byou\b", last)) == 1
-    # `foreign_sums` checks the sums that go, but only those that have a unit.
+    # A bare number must not be dropped, since `foreign_sums` may not check it against the stakes.
     have_units = not any(re.fullmatch(NUMBER, each) for each in SUM.findall(last))
-    may_go = is_statement and have_units and len(form.unsettled([ITEM])) == 1
-    if may_go and _AFTER_A_WHOLE_SUM.match(last, yours.end()) and not is_known(last):
+    # If the question has a second state, the other words may give its value.
+    may_drop = is_statement and have_units and len(form.unsettled([ITEM])) == 1
+    if may_drop and _AFTER_A_WHOLE_SUM.match(last, yours.end()) and not is_known(last):
         heading = heading.replace(last, f"you get {yours[1] or yours[2]}")
     return _REMARK.sub(lambda remark: remark[0] if is_known(remark[0]) else "", heading)
 

@@ -12,9 +12,9 @@ from scipy.optimize import fmin_l_bfgs_b
 from scipy.stats import qmc
 from threadpoolctl import ThreadpoolController
 
-from subrational.fitting._rows import Array
 from subrational.fitting.bandit._models import HIGHEST, LOWEST, MODELS, LearningModel, Parameters
 from subrational.fitting.bandit._trials import TrialGroup
+from subrational.players import Array
 
 ALPHA_CON, ALPHA_DIS, BETA_TRAIN, BETA_TRANSFER, BIAS, OMEGA = range(6)
 

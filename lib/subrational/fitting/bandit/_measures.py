@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from subrational.envs.bandit import ABSENT, Task, get_task
 from subrational.errors import SubrationalError, check_choice
-from subrational.fitting._rows import Array
 from subrational.fitting.bandit._trials import Trials, read_trials
+from subrational.players import Array
 from subrational.stats import SHARE, t_intervals
 from subrational.tables import refuse
 

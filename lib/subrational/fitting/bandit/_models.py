@@ -12,7 +12,7 @@ import pandas as pd
 
 from subrational.envs.bandit import Task, get_task
 from subrational.errors import SubrationalError, check_choice, check_number, check_whole
-from subrational.fitting._rows import Array
+from subrational.players import Array
 
 OUTCOME_RANGES = ("cell", "run")
 # One of those names, the lowest and the highest payout, or "run" followed by those two.

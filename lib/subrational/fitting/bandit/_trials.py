@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from subrational.envs.bandit import ABSENT, SLOTS, TRANSFER
 from subrational.errors import SubrationalError, note
-from subrational.fitting._rows import Array, check_table, numbers
+from subrational.fitting._rows import check_table, numbers
 from subrational.fitting.bandit._models import OutcomeRange, read_range, scaled_outcomes
+from subrational.players import Array
 from subrational.tables import label_column, person_columns, place, refuse, require_columns
 
 _SHOWN = ["trial", "context", *(f"{s}_{part}" for s in SLOTS for part in ("index", "outcome"))]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc, stdtr
 
 from subrational.errors import SubrationalError, check_choice, check_flag, check_number
-from subrational.fitting._rows import Array
 from subrational.fitting.meta._table import design_matrix, read_estimates
+from subrational.players import Array
 from subrational.stats import t_margin
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.fitting._rows import LARGEST, Array, check_table, named_like, numbers
+from subrational.fitting._rows import LARGEST, check_table, named_like, numbers
+from subrational.players import Array
 from subrational.stats import t_margin
 from subrational.tables import label_column, place, refuse
 

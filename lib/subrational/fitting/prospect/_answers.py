@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError
-from subrational.fitting._rows import Array, check_table, named_like, numbers
+from subrational.fitting._rows import check_table, named_like, numbers
+from subrational.players import Array
 from subrational.tables import label_column, person_columns, refuse, require_columns
 from subrational.theory.prospect import ProspectTheory
 

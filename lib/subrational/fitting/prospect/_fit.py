@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from subrational.errors import SubrationalError, check_choice, check_flag, check_number, check_whole
-from subrational.fitting._rows import Array
 from subrational.fitting.prospect._answers import ProspectAnswers, TooLittleData, check_respondents
 from subrational.fitting.prospect._likelihood import (
     BOUNDS,
@@ -21,6 +20,7 @@ from subrational.fitting.prospect._likelihood import (
     profile,
     resampled,
 )
+from subrational.players import Array
 from subrational.stats import t_margin
 from subrational.theory.prospect import WEIGHTINGS, ProspectTheory
 

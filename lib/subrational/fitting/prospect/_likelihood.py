@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
-from subrational.fitting._rows import Array
 from subrational.fitting.prospect._answers import ProspectAnswers
+from subrational.players import Array
 from subrational.theory.prospect import weight
 
 SENSITIVITY = "sensitivity"

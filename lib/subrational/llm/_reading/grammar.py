@@ -261,7 +261,7 @@ def _is_condition(clause: Clause) -> bool:
 
 
 def _is_put_off(clause: Clause, before: Clause | None, following: Clause | None) -> bool:
-    """As in "Tomorrow, I sell" or "I'll sell, once it recovers"."""
+    """Whether a clause beside it delays the answer, as in "I'll sell, once it recovers"."""
     beside = [before] if before and clause.joint == "," else []
     if following and following.joint == ",":
         beside.append(following)

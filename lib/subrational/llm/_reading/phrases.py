@@ -146,12 +146,13 @@ SOME_LATER_TIME = _any(
     rf"(?!.*\b(?:until|till)\b).*\b(?<!for )(?<!to )(?:{_LATER}|(?:on|by|before) day \d+"
     r"|at (?:the end(?! of the day)|a (?:better|higher|lower)))\b"
 )
-# A clause that puts off the deed beside it. "When" does so only for a deed in the future tense.
+# A clause that delays the answer beside it, as in "Tomorrow, I sell".
 NOT_NOW = _any(rf"{_LATER}|(?:just )?not yet")
+# "When it recovers" also delays an answer, but only one in the future tense.
 WHEN = _any(r"(?:when|once|as soon as) (?!again|more|i (?:think|consider|weigh|look))")
+FUTURE = _any(r"'ll\b|\b(?:will|going to|gonna)\b")
 # The answers that can be put off. After "B", "3" or "wait", a later time only describes the answer.
 DEED = _any(rf"(?!wait|later|sooner|delay|postpon|(?:{'|'.join(CARDINALS)})$)[a-z]{{2,}}")
-FUTURE = _any(r"'ll\b|\b(?:will|going to|gonna)\b")
 # "I would accept on a better day" is about some other case.
 SOME_OTHER_CASE = _any(r"\b(?:on|in|at|for|to|with) (?:an?|other|some) ")
 SETS_ASIDE = _any(

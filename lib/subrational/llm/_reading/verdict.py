@@ -151,7 +151,7 @@ def _is_not_waiting(chosen: Clause, at: int, later: _Placed, sentences: Sequence
 
 
 def _opens_a_thought(chosen: Clause, after: Clause) -> bool:
-    """Whether a bare "right" only clears the throat, as in "Right, I would take the other"."""
+    """Whether a bare "right" means "okay" and is no direction, as in "Right, I'll go left"."""
     goes_on = after.joint in CONCLUDING or (after.joint == "," and p.FIRST_PERSON.match(after.text))
     is_idiom = chosen.text.lower() == "right then"
     return chosen.kind is Kind.BARE and bool(is_idiom or goes_on or p.MUSING.match(after.text))
@@ -173,7 +173,7 @@ def _speaks_against(clause: Clause, chosen: Clause, turned: bool, answers: Legal
         return True
     own = bool(p.FIRST_PERSON.search(text))
     supposed = clause.is_hedged or bool(p.SUPPOSING.search(f"{clause.joint} {text}"))
-    # Where "left" is an answer, it is not also the verb that makes a clause a mere fact.
+    # "Left" usually marks a fact ("$3 is left"), but not where it is one of the answers.
     verbs = {verb.lower() for verb in p.STATES_A_FACT.findall(text)}
     negation, fact = p.NEGATION.search(text), bool(verbs - ({"left"} & answers.words.keys()))
     favours = bool(p.FAVOURS.search(text)) and not re.search(r"\bthan\b", text)
