@@ -47,7 +47,7 @@ def as_player(
     >>> llm.as_player(fair, state=["offer"]).probabilities({"offer": 5}).tolist()
     [0.0, 1.0]
     """
-    stakes = table.attrs.get("settings", {})
+    state, stakes = listed(state), table.attrs.get("settings", {})
     for name in stakes:
         if name in table and name not in state and table[name].nunique() > 1:
             raise SubrationalError(
@@ -59,7 +59,6 @@ def as_player(
             raise SubrationalError(
                 f"A player needs the answers of one {column}, not of: {', '.join(names) or 'none'}."
             )
-    state = listed(state)
     columns = [check_choice("state column", name, table.columns) for name in dict.fromkeys(state)]
     for action in table["action"].dropna().unique().tolist():
         check_choice("action", action, actions)

@@ -166,6 +166,8 @@ def test_two_pots_are_never_pooled(server):
         assert table.attrs["settings"] == {"pot": 100 if pot == 100 else None}
     with pytest.raises(SubrationalError, match="several values of pot"):
         llm.as_player(table, ["offer"])
+    with pytest.raises(SubrationalError, match="several values of pot"):
+        llm.as_player(table.assign(share_of_pot=table["offer"] / table["pot"]), "share_of_pot")
     assert llm.as_player(table[table["pot"] == 10], ["offer"]).probabilities({"offer": 10})[1] == 1
     assert llm.as_player(table, ["offer", "pot"]).probabilities({"offer": 10, "pot": 100})[1] == 0
     assert llm.load("gamble").attrs["settings"] == {"stake": 5}
