@@ -73,3 +73,15 @@ def test_a_state_of_any_name_is_drawn(name):
     panelled = charts.chances({"rule": rule}, {name: [2, 7], "x": [1]}, "x", panels=name)
     svg = vl_convert.vegalite_to_svg(panelled.to_dict())
     assert set(re.findall(r"X: 1; Chance: (\d+%)", svg)) == {"20%", "70%"}
+
+
+@pytest.mark.parametrize(("name", "shown"), [("player", "player_"), ("p.win", "p_win")])
+def test_a_renamed_state_takes_a_control_by_the_name_in_the_error(name, shown):
+    rule = {"rule": Scripted(lambda state: [1 - state[name] / 10, state[name] / 10])}
+    states = {name: [2, 7], "x": [1]}
+    with pytest.raises(SubrationalError, match=f"'{shown}'.*control="):
+        charts.chances(rule, states, "x")
+    chart = charts.chances(rule, states, "x", control=charts.menu(shown, [7, 2], "State"))
+    assert set(re.findall(r"Chance: (\d+%)", vl_convert.vegalite_to_svg(chart.to_dict()))) == {
+        "70%"
+    }

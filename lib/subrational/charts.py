@@ -234,10 +234,11 @@ def chances(
         raise SubrationalError("chances needs players by label, and states as a table or a dict.")
     x = (x, _words(x)) if isinstance(x, str) else x
     check_choice("state column", x[0], states.columns)
-    apart, y = {"player": "player_", "link": "link_"}, "chance" + "_" * ("chance" in states)
-    shown, x = states.rename(columns=apart), (apart.get(x[0], x[0]), x[1])
+    fields = {name: _field(name) for name in states} | {"player": "player_", "link": "link_"}
+    shown, x = states.rename(columns=fields), (fields[x[0]], x[1])
+    y = "chance_" if "chance" in states else "chance"
     if options.get("panels") in states:
-        options["panels"] = apart.get(options["panels"], options["panels"])
+        options["panels"] = fields[options["panels"]]
     _check_one_point_each(shown, x[0], options)
     seat, parts, guessed = None if env is None else seat_of(env), [], {}
     for label, given in players.items():
