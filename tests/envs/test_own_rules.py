@@ -38,6 +38,7 @@ def ends(state):
     [
         ({Offer(1): 1}, lambda state: [Outcome(1.2, 10), Outcome(1 - 1.2, 0)], "below 0"),
         ({Offer(1): 2, Offer(2): -1}, ends, "below 0"),
+        ({Offer(1): 1, Offer(2): 1 - 0.9 - 0.1}, ends, r"below 0: -2.77556e-17.*max\(0, chance\)"),
         ({Offer(1): 1}, lambda state: [Outcome(1, nan)], "not a finite number"),
         ({Offer(1): 1}, lambda state: Outcome(1, 0), "list of Outcome"),
         ({1: 1}, ends, "one NamedTuple class"),

@@ -61,8 +61,11 @@ class TabularEnv(gymnasium.Env, ABC):
                     self.successors[cell] = END if following is None else self._places[following]
         if not np.allclose([*self.chances.sum(axis=2).flat, self.start_chances.sum()], 1):
             raise SubrationalError(f"The chances in {type(self).__name__} do not sum to 1.")
-        if min(self.chances.min(), self.start_chances.min()) < 0:
-            raise SubrationalError(f"A chance in {type(self).__name__} is below 0.")
+        if (least := min(self.chances.min(), self.start_chances.min())) < 0:
+            raise SubrationalError(
+                f"A chance in {type(self).__name__} is below 0: {least:g}. If that is only a "
+                "rounding error, write max(0, chance)."
+            )
         if not np.isfinite(self.rewards).all():
             raise SubrationalError(f"A reward in {type(self).__name__} is not a finite number.")
 
